@@ -1,0 +1,1 @@
+"""The nightly side: catalogues, photos, training and scoring."""

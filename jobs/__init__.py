@@ -1,0 +1,1 @@
+"""The commands and Ray job entry points."""

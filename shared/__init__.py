@@ -1,0 +1,1 @@
+"""What the nightly side and the request side agree on."""

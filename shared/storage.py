@@ -1,0 +1,134 @@
+"""One interface to folders and S3. Every write is whole or absent."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from obstore.exceptions import AlreadyExistsError, BaseError
+from obstore.store import LocalStore, S3Store
+
+from boxrec.shared.errors import BoxrecError, MissingError
+
+Location = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Entry:
+    size: int
+    modified: datetime
+    etag: str | None
+
+
+def is_s3(location: Location) -> bool:
+    return os.fspath(location).startswith("s3://")
+
+
+def read_file(location: Location) -> bytes:
+    """The bytes of a path or an s3:// URL."""
+    folder, name = split(location)
+    return folder.read(name)
+
+
+def split(location: Location) -> tuple["Folder", str]:
+    parent, name = os.path.split(location)
+    return Folder.at(parent), name
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A local folder or an S3 prefix, whose files have names such as `tiles/7-ab12.npy`."""
+
+    location: str  # absolute, so that it means the same on a worker
+
+    @classmethod
+    def at(cls, location: Location) -> "Folder":
+        if is_s3(location):
+            return cls(os.fspath(location).rstrip("/"))
+        if "://" in os.fspath(location):
+            raise BoxrecError(f"{location}: only local paths and s3:// URLs are supported")
+        return cls(str(Path(location).absolute()))
+
+    def __str__(self) -> str:
+        return self.location
+
+    @property
+    def is_local(self) -> bool:
+        return not is_s3(self.location)
+
+    def address(self, name: str) -> str:
+        return f"{self.location.rstrip('/')}/{name}"
+
+    def read(self, name: str) -> bytes:
+        with self._explained("read", name):
+            if self.is_local:
+                return Path(self.location, name).read_bytes()
+            return bytes(self._store.get(self._key(name)).bytes())
+
+    def write(self, name: str, content: bytes | Path) -> None:
+        with self._explained("write", name):
+            self._store.put(self._key(name), content)
+
+    def create(self, name: str, content: bytes) -> bool:
+        """Writes the file only if it is absent, and says whether it was."""
+        with self._explained("write", name):
+            try:
+                self._store.put(self._key(name), content, mode="create")
+            except AlreadyExistsError:
+                return False
+        return True
+
+    def entry(self, name: str) -> Entry:
+        with self._explained("read", name):
+            found = self._store.head(self._key(name))
+        return Entry(found["size"], found["last_modified"], found["e_tag"])
+
+    def entries(self, subfolder: str) -> dict[str, Entry]:
+        """Every file below `subfolder`, by name."""
+        skipped = len(self._key(""))
+        with self._explained("list", subfolder):
+            return {
+                found["path"][skipped:]: Entry(found["size"], found["last_modified"], found["e_tag"])
+                for page in self._store.list(self._key(subfolder), chunk_size=1000)
+                for found in page
+            }
+
+    def delete(self, name: str) -> None:
+        with self._explained("delete", name):
+            try:
+                self._store.delete(self._key(name))
+            except FileNotFoundError:
+                return
+
+    def _key(self, name: str) -> str:
+        return f"{self._prefix}{name}"
+
+    @cached_property
+    def _prefix(self) -> str:
+        path = Path(self.location).resolve().as_posix() if self.is_local else self.location[len("s3://") :]
+        inside = path.partition("/")[2]
+        return f"{inside}/" if inside else ""
+
+    @property
+    def _store(self) -> LocalStore | S3Store:
+        return _connect(None if self.is_local else self.location.split("/")[2])
+
+    @contextmanager
+    def _explained(self, verb: str, name: str) -> Iterator[None]:
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise MissingError(f"{self.address(name)}: no such file") from error
+        except (OSError, BaseError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+            raise BoxrecError(f"cannot {verb} {self.address(name)}: {cause}") from error
+
+
+@lru_cache
+def _connect(bucket: str | None) -> LocalStore | S3Store:
+    if bucket is None:
+        return LocalStore(automatic_cleanup=True)
+    return S3Store(bucket, retry_config={"max_retries": 5, "retry_timeout": timedelta(seconds=60)})
