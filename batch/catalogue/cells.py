@@ -1,0 +1,90 @@
+"""Reads each row's words and stock."""
+
+import polars as pl
+
+from boxrec.batch.catalogue.numbers import scaled
+from boxrec.batch.catalogue.rows import COLUMNS, bad_cell, reason, reject
+from boxrec.batch.catalogue.words import AGE_GROUPS, GENDERS, KIDS, SLOT_WORDS, word
+from boxrec.shared.items import SLOTS
+
+_MAX_STOCK = 10**9
+_PLACEHOLDER = r"^(?i:null|nan|#?n/a|\\N)$"
+_STOCK_WORDS: dict[str, int | None] = {
+    **dict.fromkeys(["instock", "available", "unlimited", "yes", "y", "true"]),
+    **dict.fromkeys(["outofstock", "soldout", "unavailable", "no", "n", "false"], 0),
+}
+
+
+def without_placeholders(rows: pl.DataFrame) -> pl.DataFrame:
+    """Blanks the optional cells that hold what databases and spreadsheets write for nothing."""
+    return rows.with_columns(
+        pl.when(~pl.col(name).str.contains(_PLACEHOLDER)).then(name).alias(name) for name in COLUMNS.optional
+    )
+
+
+def parse_cells(rows: pl.DataFrame) -> pl.DataFrame:
+    """Puts `slot`, `gender`, `age_group`, `occasion`, `tags` and `stock` in boxrec's terms."""
+    rows = reject(
+        rows,
+        *(reason(pl.col(name).is_null(), f"{name} is blank") for name in COLUMNS.required),
+        bad_cell(
+            pl.col("id").str.contains(r"^[0-9][.,][0-9]+E\+[0-9]+$"),
+            "id",
+            "was rounded by a spreadsheet: format the column as text and export it again",
+        ),
+    )
+    rows = _parse_stock(_parse_audience(_parse_slot(rows)))
+    occasion = _listed(pl.col("occasion").str.to_lowercase().str.replace_all("/", ","))
+    suits_any = pl.col("occasion").str.contains("(^|,)(any|all|all occasions|none|-)(,|$)")
+    rows = rows.with_columns(occasion=occasion, tags=_listed(pl.col("tags")))
+    return rows.with_columns(occasion=pl.when(~suits_any).then("occasion"))
+
+
+def _parse_slot(rows: pl.DataFrame) -> pl.DataFrame:
+    slot = _word(rows["slot"]).replace_strict(SLOT_WORDS, default=None)
+    unknown = bad_cell(pl.lit(slot.is_null()), "slot", f"is not one of {', '.join(SLOTS)}")
+    return reject(rows, unknown).with_columns(slot=slot)
+
+
+def _parse_audience(rows: pl.DataFrame) -> pl.DataFrame:
+    gender, age = pl.lit(_word(rows["gender"])), pl.lit(_word(rows["age_group"]))
+    age_group = age.replace_strict(AGE_GROUPS, default=None)
+    rows = reject(
+        rows,
+        bad_cell(~gender.is_in(list(GENDERS)), "gender", "is not men, women, boys, girls or unisex"),
+        bad_cell(~age.is_in(list(AGE_GROUPS)), "age_group", "is not adults or kids"),
+        bad_cell(gender.is_in(KIDS) & (age_group == "adults"), "gender", "does not fit age_group adults"),
+    )
+    return rows.with_columns(
+        gender=gender.replace_strict(GENDERS, default=None),
+        age_group=pl.when(gender.is_in(KIDS)).then(pl.lit("kids")).otherwise(age_group),
+    )
+
+
+def _parse_stock(rows: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col("stock")
+    digits = text.str.replace(r"^[-−+]|\+$", "")
+    count = pl.coalesce(scaled(digits, ".", 0), scaled(digits, ",", 0)).clip(upper_bound=_MAX_STOCK)
+    left = pl.when(text.str.contains("^[-−]")).then(count * 0).otherwise(count)
+    said = pl.lit(_word(rows["stock"]))
+    stock = pl.lit(_once_each(rows["stock"], left))
+    unknown = stock.is_null() & ~said.is_in(list(_STOCK_WORDS))
+    return reject(rows, bad_cell(unknown, "stock", "is not a whole number")).with_columns(
+        stock=pl.coalesce(stock, said.replace_strict(_STOCK_WORDS, default=None, return_dtype=pl.Int64))
+    )
+
+
+def _word(cells: pl.Series) -> pl.Series:
+    return _once_each(cells, pl.col(cells.name).map_elements(word, pl.String))
+
+
+def _once_each(cells: pl.Series, reading: pl.Expr) -> pl.Series:
+    """Reads only the distinct cells of a column, which are few."""
+    meanings = cells.unique().to_frame().with_columns(meaning=reading)
+    return cells.to_frame().join(meanings, on=cells.name, how="left", maintain_order="left")["meaning"]
+
+
+def _listed(text: pl.Expr) -> pl.Expr:
+    """The distinct entries of a cell, joined by commas."""
+    entries = text.str.extract_all(r"[^,;|\s](?:[^,;|\n]*[^,;|\s])?")
+    return entries.list.unique(maintain_order=True).list.join(",").replace("", None)

@@ -1,0 +1,90 @@
+"""Folds the rows that share an id into one item with its sizes."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice, repeat
+from typing import Any
+
+import polars as pl
+
+from boxrec.batch.catalogue.rows import COLUMNS, is_sound, reason, reject
+from boxrec.shared.items import Item, Variant
+
+_OF_A_VARIANT = ("size", "price", "stock")
+_OF_AN_ITEM = [name for name in COLUMNS.required + COLUMNS.optional if name not in ("id", *_OF_A_VARIANT)]
+_MUST_AGREE = ("slot", "colour", "gender", "age_group")
+_SLICE = 20_000  # items made at a time
+
+
+def share_item_cells(rows: pl.DataFrame) -> pl.DataFrame:
+    """Fills the blanks that describe an item from its other rows. Price and stock are never borrowed."""
+    gappy = [name for name in _OF_AN_ITEM if 0 < rows[name].null_count() < rows.height]
+    return rows.with_columns(
+        pl.col(name).fill_null(pl.when(is_sound).then(name).first(ignore_nulls=True).over("id"))
+        for name in gappy
+    )
+
+
+def check_variants(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rejects the rows that contradict or repeat an earlier row with their id."""
+    is_variant = pl.col("id").is_duplicated()
+    variants = rows.select("row", "id", "size", "problem", *_MUST_AGREE).filter(is_sound).filter(is_variant)
+    variants = variants.with_columns(pl.col(_MUST_AGREE).str.to_lowercase().fill_null("any"))
+    firsts = variants.with_columns(pl.col("row", *_MUST_AGREE).first().over("id").name.prefix("first_"))
+    variants = reject(firsts, *map(_disagreement, _MUST_AGREE))
+
+    size = pl.col("size")
+    first_row = pl.col("row").first().over("id", size.str.to_lowercase(), is_sound)
+    some_sized = (size.is_not_null() & is_sound).any().over("id")
+    variants = reject(
+        variants.with_columns(first_row=first_row),
+        reason(size.is_null() & some_sized, "size is blank, though other rows with this id have one"),
+        reason(
+            pl.col("row") != pl.col("first_row"),
+            "repeats the {} of row {}",
+            pl.when(size.is_null()).then(pl.lit("id")).otherwise(pl.lit("id and size")),
+            "first_row",
+        ),
+    )
+    rejected = variants.filter(~is_sound).select("row", clash="problem")
+    return reject(rows.join(rejected, on="row", how="left", maintain_order="left"), pl.col("clash")).drop(
+        "clash"
+    )
+
+
+def _disagreement(name: str) -> pl.Expr:
+    template = f'{name} is "{{}}", but "{{}}" in row {{}} with the same id'
+    return reason(pl.col(name) != pl.col(f"first_{name}"), template, name, f"first_{name}", "first_row")
+
+
+def fold_into_items(rows: pl.DataFrame) -> tuple[tuple[Item, ...], dict[str, int]]:
+    """The items, and the first row of each. An item is described by its first row."""
+    by_item = rows.select(*_OF_A_VARIANT, item=pl.col("row").first().over("id")).sort(
+        "item", maintain_order=True
+    )
+    variant = cache(Variant)  # equal values share one object, here and below
+    variants = (variant(*cells) for cells in by_item.drop("item").iter_rows())
+    firsts = rows.filter(pl.col("id").is_first_distinct()).with_columns(count=by_item["item"].unique_counts())
+    items = tuple(item for part in firsts.iter_slices(_SLICE) for item in _items(part, variants))
+    return items, dict(zip((item.id for item in items), firsts["row"], strict=True))
+
+
+def _items(firsts: pl.DataFrame, variants: Iterator[Variant]) -> Iterator[Item]:
+    def shared(name: str, blank: str | None = "") -> Iterator[Any]:
+        cells = firsts[name].to_list()
+        return map({None: blank}.setdefault, cells, cells)
+
+    def listed(name: str) -> Iterator[tuple[str, ...]]:
+        return map(cache(lambda cell: tuple(cell.split(",")) if cell else ()), firsts[name].to_list())
+
+    ids = firsts["id"].to_list()
+    fields = {
+        "id": ids,
+        "variants": map(tuple, map(islice, repeat(variants), firsts["count"].to_list())),
+        "style": (style or id_ for style, id_ in zip(shared("style_id"), ids, strict=True)),
+        "tags": listed("tags"),
+        "occasions": listed("occasion"),
+        "gender": shared("gender", None),
+        "age_group": shared("age_group", None),
+    }
+    return map(Item, *(fields[name] if name in fields else shared(name) for name in Item.__struct_fields__))
