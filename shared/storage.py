@@ -4,14 +4,18 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import LocalStore, S3Store
 
 from boxrec.shared.errors import BoxrecError, MissingError
+
+if TYPE_CHECKING:
+    from obstore import ObjectMeta
 
 Location = str | os.PathLike[str]
 
@@ -20,7 +24,7 @@ Location = str | os.PathLike[str]
 class Entry:
     size: int
     modified: datetime
-    etag: str | None
+    validator: str  # changes when the file does
 
 
 def is_s3(location: Location) -> bool:
@@ -83,15 +87,18 @@ class Folder:
 
     def entry(self, name: str) -> Entry:
         with self._explained("read", name):
-            found = self._store.head(self._key(name))
-        return Entry(found["size"], found["last_modified"], found["e_tag"])
+            if not self.is_local:
+                return _entry(self._store.head(self._key(name)))
+            found = Path(self.location, name).stat()
+        modified = datetime.fromtimestamp(found.st_mtime, UTC)
+        return Entry(found.st_size, modified, f"{found.st_size}-{found.st_mtime_ns}")
 
     def entries(self, subfolder: str) -> dict[str, Entry]:
         """Every file below `subfolder`, by name."""
         skipped = len(self._key(""))
         with self._explained("list", subfolder):
             return {
-                found["path"][skipped:]: Entry(found["size"], found["last_modified"], found["e_tag"])
+                found["path"][skipped:]: _entry(found)
                 for page in self._store.list(self._key(subfolder), chunk_size=1000)
                 for found in page
             }
@@ -125,6 +132,10 @@ class Folder:
         except (OSError, BaseError, ValueError) as error:
             cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
             raise BoxrecError(f"cannot {verb} {self.address(name)}: {cause}") from error
+
+
+def _entry(found: "ObjectMeta") -> Entry:
+    return Entry(found["size"], found["last_modified"], found["e_tag"] or str(found["last_modified"]))
 
 
 @lru_cache

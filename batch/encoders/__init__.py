@@ -1,0 +1,30 @@
+"""Pretrained networks that turn photos into features. Importing this file does not import torch."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+INCEPTION = "inception_v3.tv_in1k"
+DINOV2 = "vit_small_patch14_dinov2.lvd142m"
+
+# Raise this when decoding, resizing or pooling changes what a photo's features are.
+PREPROCESSING = 1
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """Everything but the weights that decides what a photo's features are."""
+
+    architecture: str
+    arguments: dict[str, Any]  # for timm.create_model
+    size: tuple[int, int]  # height and width of the network's input
+    mean: tuple[float, ...]
+    deviation: tuple[float, ...]
+    regions: bool  # whether the feature map is kept as well as the pooled vector
+    weights: str  # SHA-256 of the safetensors file
+    preprocessing: int = PREPROCESSING
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,73 @@
+"""Where a worker computes: one GPU, or some CPU cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Device:
+    place: torch.device
+    dtype: torch.dtype  # the fastest floating type that the hardware has
+    cores: int
+
+    @classmethod
+    def best(cls, cores: int | None = None) -> "Device":
+        cores = cores or int(os.environ.get("OMP_NUM_THREADS") or torch.get_num_threads())
+        if torch.cuda.is_available():
+            return cls(torch.device("cuda"), torch.float16, cores)
+        # Without these instructions bfloat16 is emulated, and far slower than float32.
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+        return cls(torch.device("cpu"), torch.bfloat16 if native else torch.float32, cores)
+
+    def __str__(self) -> str:
+        name = torch.cuda.get_device_name() if self.is_gpu else f"{self.cores} CPU cores"
+        return f"{name}, {str(self.dtype).removeprefix('torch.')}"
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.place.type == "cuda"
+
+    def each(self, work: Callable[[T], R], pieces: Iterable[T]) -> list[R]:
+        """Runs the pieces side by side, one thread each.
+
+        A piece then stays in one core's cache, and no core waits for another between operations.
+        """
+        return list(self._threads.map(torch.inference_mode()(work), pieces))
+
+    def upload(self, tensor: Tensor) -> Tensor:
+        """Copies on a stream of its own, so that the next tile arrives while this one is scored."""
+        backend = torch.get_device_module(self.place)
+        with backend.stream(backend.Stream()):
+            return tensor.to(self.place)
+
+    @cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        torch.get_num_threads()  # fixes the caller's own count before the pool changes the default
+        return ThreadPoolExecutor(self.cores, initializer=_use_one_core)
+
+
+def _use_one_core() -> None:
+    torch.get_num_threads()  # a thread's first call would undo the setting below
+    torch.set_num_threads(1)
+
+
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:
+    """`inputs @ weight.T + bias`, then "sigmoid", "tanh" or "none". For inference only.
+
+    On a CPU this is one oneDNN call, which applies the function while the product is in registers.
+    """
+    if inputs.is_cpu and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        fused: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, then, [], "")
+        return fused
+    product = torch.nn.functional.linear(inputs, weight, bias)
+    return product if then == "none" else getattr(product, f"{then}_")()

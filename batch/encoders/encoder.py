@@ -1,0 +1,72 @@
+"""From photos' bytes to their features and thumbnails."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torchvision.io import encode_jpeg
+from torchvision.transforms.v2.functional import resize
+
+from boxrec.batch.device import Device
+from boxrec.batch.encoders import EncoderSpec, colours
+from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
+from boxrec.batch.encoders.network import Network
+
+THUMBNAIL_SIDE = 400
+CPU_BATCH = 2  # more would spill a core's cache
+
+
+@dataclass(frozen=True)
+class Encoded:
+    photo: str
+    thumbnail: bytes
+    features: dict[str, NDArray[np.float16]]  # "vector", "colours" and perhaps "regions"
+
+
+class Encoder:
+    def __init__(self, spec: EncoderSpec, weights: bytes, device: Device) -> None:
+        self.network = Network(spec, weights, device)
+        self._spec = spec
+        self._device = device
+
+    def __call__(self, photos: Mapping[str, bytes]) -> tuple[list[Encoded], dict[str, str]]:
+        """The photos that could be encoded, and why each of the others could not."""
+        unreadable: dict[str, str] = {}
+
+        def encode(batch: list[str]) -> list[Encoded]:
+            pixels = {}
+            for photo in batch:
+                try:
+                    pixels[photo] = self._decode(photos[photo])
+                except UnreadablePhotoError as error:
+                    unreadable[photo] = str(error)
+            return self._encode(pixels) if pixels else []
+
+        # Each thread decodes its own batch while the others' are in the network.
+        names = list(photos)
+        size = max(32, len(names) // self._device.cores) if self._device.is_gpu else CPU_BATCH
+        batches = [names[start : start + size] for start in range(0, len(names), size)]
+        return [one for batch in self._device.each(encode, batches) for one in batch], unreadable
+
+    def _decode(self, content: bytes) -> tuple[Tensor, bytes]:
+        place = self._device.place
+        photo = decode(content, max(self._spec.size), place if self._device.is_gpu else None).to(place)
+        shrink = min(1, THUMBNAIL_SIDE / max(photo.shape[1:]))
+        thumbnail = resize(photo, [max(1, round(side * shrink)) for side in photo.shape[1:]])
+        jpeg = encode_jpeg(thumbnail.contiguous(), quality=85).cpu().numpy().tobytes()
+        return resize(photo, list(self._spec.size)), jpeg
+
+    def _encode(self, decoded: dict[str, tuple[Tensor, bytes]]) -> list[Encoded]:
+        pixels = torch.stack([photo for photo, _ in decoded.values()])
+        vectors, regions = self.network(pixels)
+        outputs = {"vector": vectors, "colours": colours.histograms(pixels)}
+        if self._spec.regions:
+            outputs["regions"] = regions
+        arrays = {name: values.half().contiguous().cpu().numpy() for name, values in outputs.items()}
+        return [
+            Encoded(photo, thumbnail, {name: values[row] for name, values in arrays.items()})
+            for row, (photo, (_, thumbnail)) in enumerate(decoded.items())
+        ]
