@@ -1,21 +1,20 @@
 """Reads looks, judged pairs and judged outfits into pairs of items that are good or bad."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
-
-from msgspec import Struct
 
 from boxrec.batch.catalogue import Catalogue
 from boxrec.batch.catalogue.words import SLOT_WORDS, word
 from boxrec.batch.tables import Layout, at_row, read_table
+from boxrec.batch.votes import OUTFIT_SLOTS, Faults, LabelledPair, decide, pairs_among
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import SLOT_PAIRS, SLOTS, Item, Slot
+from boxrec.shared.items import Item, Slot
 from boxrec.shared.storage import Location
 
-OUTFIT_SLOTS: tuple[Slot, ...] = ("top", "bottom", "shoes")
+__all__ = ["LabelledPair", "Labels", "read_labels", "read_pairs"]
+
 LOOKS = Layout(("outfit_id", "item_id"), ("label",))
 JUDGED_PAIRS = Layout(("item_a", "item_b", "label"))
 JUDGED_OUTFITS = Layout((*OUTFIT_SLOTS, "label"), ("mismatch", "annotator"))
@@ -23,13 +22,6 @@ MAX_LOOK = 50  # items; a look's pairs grow with the square of its size
 
 _GOOD = re.compile(r"(?i)\+?1([.,]0*)?|true|yes|y|good|positive")
 _BAD = re.compile(r"(?i)(0|-1)([.,]0*)?|false|no|n|bad|negative")
-
-
-class LabelledPair(Struct, frozen=True, gc=False):
-    first: str  # the slots of `first` and `second` are one of SLOT_PAIRS
-    second: str
-    good: bool
-    lead: str  # the item by whose style the pair is held out
 
 
 @dataclass(frozen=True)
@@ -41,15 +33,7 @@ class Labels:
 def read_labels(locations: Sequence[str], catalogue: Catalogue) -> Labels:
     reader = _Reader(catalogue)
     problems = [problem for location in locations for problem in reader.read(location)]
-    votes, suspects = reader.votes, []
-    for outfit, judgements in reader.outfits.items():
-        outfit_votes, outfit_suspects = _outfit_votes(outfit, list(judgements.values()))
-        votes += outfit_votes
-        suspects += outfit_suspects
-    # A pair that is only suspected never outvotes a judgement of the pair itself.
-    judged = {(vote.first, vote.second) for vote in votes}
-    votes += [pair for pair in suspects if (pair.first, pair.second) not in judged]
-    return Labels(_by_majority(votes), tuple(problems))
+    return Labels(decide(reader.votes, reader.outfits), tuple(problems))
 
 
 def read_pairs(location: Location) -> list[tuple[int, str, str]]:
@@ -60,10 +44,6 @@ def read_pairs(location: Location) -> list[tuple[int, str, str]]:
             raise BoxrecError(at_row(location, row, problem or f"{'item_b' if a else 'item_a'} is blank"))
         pairs.append((row, a, b))
     return pairs
-
-
-# The slots that one annotator found at fault in an outfit; None for a bad outfit with none named.
-_Faults = frozenset[Slot] | None
 
 
 class _UnusableRowError(Exception):
@@ -78,7 +58,7 @@ class _Reader:
         self._left_out = {problem.id: problem for problem in catalogue.problems}
         self._looks: dict[str, dict[str, int]] = {}  # of the file being read: look -> item -> row
         self.votes: list[LabelledPair] = []
-        self.outfits: dict[tuple[str, ...], dict[str | int, _Faults]] = defaultdict(dict)  # by annotator
+        self.outfits: dict[tuple[str, ...], dict[str | int, Faults]] = defaultdict(dict)  # by annotator
 
     def read(self, location: str) -> list[str]:
         """Takes in a file, and returns its problems."""
@@ -111,12 +91,10 @@ class _Reader:
         raise _UnusableRowError(f'item "{id_}" is not in the catalogue')
 
     def _judged_pair(self, row: int, a: str, b: str, label: str) -> None:
-        first, second = _by_slot([self._item(a), self._item(b)])
-        if (first.slot, second.slot) not in SLOT_PAIRS:
-            raise _UnusableRowError(
-                f'"{first.id}" ({first.slot}) and "{second.id}" ({second.slot}) never meet'
-            )
-        self.votes.append(LabelledPair(first.id, second.id, _is_good(label), _lead([first, second])))
+        one, other = self._item(a), self._item(b)
+        if not (votes := pairs_among([one, other], _is_good(label))):
+            raise _UnusableRowError(f'"{a}" ({one.slot}) and "{b}" ({other.slot}) never share an outfit')
+        self.votes += votes
 
     def _judged_outfit(
         self,
@@ -152,7 +130,7 @@ class _Reader:
         for look, rows in looks.items():
             if len(rows) > MAX_LOOK:
                 cause = f'look "{look}" has {len(rows)} items, and the most is {MAX_LOOK}'
-            elif pairs := _look_pairs([self._items[id_] for id_ in rows]):
+            elif pairs := pairs_among([self._items[id_] for id_ in rows], good=True):
                 self.votes += pairs
                 continue
             else:
@@ -171,52 +149,3 @@ def _named_slots(mismatch: str) -> frozenset[Slot]:
     if any(SLOT_WORDS.get(each) not in OUTFIT_SLOTS for each in words):
         raise _UnusableRowError(f'mismatch "{mismatch}" is not a list of top, bottom and shoes')
     return frozenset(SLOT_WORDS[each] for each in words)
-
-
-def _by_slot(items: Iterable[Item]) -> list[Item]:
-    return sorted(items, key=lambda item: SLOTS.index(item.slot))
-
-
-def _lead(items: Sequence[Item]) -> str:
-    return next((item for item in items if item.slot in ("top", "dress")), items[0]).id
-
-
-def _look_pairs(look: list[Item]) -> list[LabelledPair]:
-    look = _by_slot(look)
-    return [
-        LabelledPair(first.id, second.id, True, _lead([first, second, *look]))
-        for first, second in combinations(look, 2)
-        if (first.slot, second.slot) in SLOT_PAIRS
-    ]
-
-
-def _outfit_votes(
-    outfit: tuple[str, ...], judgements: list[_Faults]
-) -> tuple[list[LabelledPair], list[LabelledPair]]:
-    """Section 5.1 of the paper: the pairs that the annotators decide, and those that they only suspect."""
-
-    def most(opinions: Iterable[bool]) -> bool:
-        return 2 * sum(opinions) > len(judgements)
-
-    slots = dict(zip(outfit, OUTFIT_SLOTS, strict=True))
-    explained = [faults for faults in judgements if faults is not None]
-    blamed = {id_ for id_ in outfit if most(slots[id_] in faults for faults in explained)}
-    cleared = {id_ for id_ in outfit if most(slots[id_] not in faults for faults in explained)}
-    unexplained = not blamed and None in judgements and most(faults != frozenset() for faults in judgements)
-    votes, suspects = [], []
-    for first, second in combinations(outfit, 2):
-        pair = LabelledPair(first, second, {first, second} <= cleared, lead=outfit[0])
-        if pair.good or blamed & {first, second}:
-            votes.append(pair)
-        elif unexplained:
-            suspects.append(pair)
-    return votes, suspects
-
-
-def _by_majority(votes: list[LabelledPair]) -> tuple[LabelledPair, ...]:
-    margins: Counter[tuple[str, str]] = Counter()
-    leads: dict[tuple[str, str], str] = {}
-    for vote in votes:
-        margins[vote.first, vote.second] += 1 if vote.good else -1
-        leads.setdefault((vote.first, vote.second), vote.lead)
-    return tuple(LabelledPair(*pair, margin > 0, leads[pair]) for pair, margin in margins.items() if margin)

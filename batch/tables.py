@@ -67,13 +67,13 @@ def at_row(location: Location, row: int, cause: str) -> str:
     return f"{location}, row {row}: {cause}"
 
 
-def _lines(location: Location) -> list[str]:
+def _lines(location: Location) -> Sequence[str]:
     content = read_file(location)
     try:
-        if b"\0" in content:
+        if b"\0" in content[:8]:  # UTF-16 and workbooks
             raise UnicodeError
         # Bytes split at CR and LF only, where text would also split at form feeds and the like.
-        lines = [line.decode("utf-8-sig") for line in content.splitlines(keepends=True)]
+        lines = tuple(line.decode().lstrip("\ufeff") for line in content.splitlines(keepends=True))
     except UnicodeError:
         raise BoxrecError(f'{location} is not UTF-8 text: save it as "CSV UTF-8"') from None
     if not any(map(str.strip, lines)):
@@ -86,7 +86,7 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def _find_header(location: Location, lines: list[str], layouts: Sequence[Layout]) -> _Header:
+def _find_header(location: Location, lines: Sequence[str], layouts: Sequence[Layout]) -> _Header:
     candidates = []
     for separator in SEPARATORS:
         records = csv.reader(lines[: HEADER_WITHIN * 4], delimiter=separator, skipinitialspace=True)
@@ -113,7 +113,7 @@ def _column(location: Location, header: _Header, name: str) -> pl.Expr:
     return cell.str.strip_chars().str.replace_all(r"\r\n?", "\n").replace("", None)
 
 
-def _records(location: Location, lines: list[str], separator: str) -> Iterator[list[str]]:
+def _records(location: Location, lines: Sequence[str], separator: str) -> Iterator[list[str]]:
     """Splits as a spreadsheet does. polars' own splitter loses its place at a bare quote: `32" waist`."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     row = 0
@@ -142,12 +142,17 @@ def _frame(
         pl.DataFrame({"cells": pl.Series(pa.array(records, pa.list_(pa.string())))})
         .with_row_index("row", first_row)
         .filter(_has_text(cells), ~is_header)  # files joined end to end repeat their header
-        .select(
-            "row",
-            **columns,
-            problem=pl.when(_has_text(cells.list.slice(len(header.cells)))).then(pl.lit(overflow)),
-        )
+        .select("row", **columns, problem=pl.when(_overflows(cells, header)).then(pl.lit(overflow)))
     )
+
+
+def _overflows(cells: pl.Expr, header: _Header) -> pl.Expr:
+    width = len(header.cells)
+    # A spare separator at the end is harmless, unless it was pushed there by an unquoted 1,299.
+    longer = cells.list.len() > cells.list.len().min().clip(lower_bound=width)
+    cut_number = r"\t[^\t0-9]{0,4}[0-9][0-9.]*\t[0-9]{2,3}([. ][^\t]*)?\t"
+    shifted = pl.when(longer).then(cells).list.join("\t").str.contains(cut_number)
+    return _has_text(cells.list.slice(width)) | (shifted & (header.separator == ","))
 
 
 def _has_text(cells: pl.Expr) -> pl.Expr:

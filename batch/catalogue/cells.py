@@ -34,10 +34,18 @@ def parse_cells(rows: pl.DataFrame) -> pl.DataFrame:
         ),
     )
     rows = _parse_stock(_parse_audience(_parse_slot(rows)))
-    occasion = _listed(pl.col("occasion").str.to_lowercase().str.replace_all("/", ","))
-    suits_any = pl.col("occasion").str.contains("(^|,)(any|all|all occasions|none|-)(,|$)")
-    rows = rows.with_columns(occasion=occasion, tags=_listed(pl.col("tags")))
-    return rows.with_columns(occasion=pl.when(~suits_any).then("occasion"))
+    occasion = _listed(_plain("occasion").str.to_lowercase().str.replace_all("/", ","))
+    suits_any = occasion.str.contains("(^|,)(any|all|all occasions|none|-)(,|$)")
+    return rows.with_columns(
+        occasion=_once_each(rows["occasion"], pl.when(~suits_any).then(occasion)),
+        tags=_once_each(rows["tags"], _listed(pl.col("tags"))),
+        size=_once_each(rows["size"], _plain("size")),
+    )
+
+
+def _plain(column: str) -> pl.Expr:
+    """With the spaces that a shopper would type, since requests name sizes and occasions."""
+    return pl.col(column).str.replace_all(r"[^\S\n]+", " ")
 
 
 def _parse_slot(rows: pl.DataFrame) -> pl.DataFrame:
@@ -62,7 +70,7 @@ def _parse_audience(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _parse_stock(rows: pl.DataFrame) -> pl.DataFrame:
-    text = pl.col("stock")
+    text = pl.col("stock").str.normalize("NFKC")
     digits = text.str.replace(r"^[-−+]|\+$", "")
     count = pl.coalesce(scaled(digits, ".", 0), scaled(digits, ",", 0)).clip(upper_bound=_MAX_STOCK)
     left = pl.when(text.str.contains("^[-−]")).then(count * 0).otherwise(count)
@@ -79,7 +87,7 @@ def _word(cells: pl.Series) -> pl.Series:
 
 
 def _once_each(cells: pl.Series, reading: pl.Expr) -> pl.Series:
-    """Reads only the distinct cells of a column, which are few."""
+    """Reads only the distinct cells of a column, which are mostly few."""
     meanings = cells.unique().to_frame().with_columns(meaning=reading)
     return cells.to_frame().join(meanings, on=cells.name, how="left", maintain_order="left")["meaning"]
 

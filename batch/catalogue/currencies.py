@@ -18,9 +18,7 @@ _SIGNS = {
     "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL BBD BMD BND BSD BZD FJD GYD JMD KYD LRD "
     "NAD SBD SRD TTD XCD",
     "¥": "JPY CNY",
-    "￥": "JPY CNY",
     "RS": "INR PKR LKR NPR MUR SCR",
-    "₨": "INR PKR LKR NPR MUR SCR",
     "KR": "SEK NOK DKK ISK",
     **{"€": "EUR", "EURO": "EUR", "£": "GBP", "E£": "EGP", "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY"},
     **{"₫": "VND", "₪": "ILS", "₱": "PHP", "฿": "THB", "₴": "UAH", "₦": "NGN", "৳": "BDT", "₸": "KZT"},

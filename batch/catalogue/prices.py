@@ -13,7 +13,7 @@ _PRICE = (
     r"^(?<before>(?:[^0-9]*\p{L}\.)?[^0-9.,]*)(?<number>[.,]?[0-9](?:[0-9.,\s'’]*[0-9])?)"
     r"(?:[.,/][-–]+|\.)?(?<after>[^0-9]*)$"
 )
-_ALWAYS_WITH_A_POINT = frozenset("AUD CHF CNY GBP HKD INR JPY KRW MXN NZD SGD USD".split())  # noqa: SIM905
+_ALWAYS_WITH_A_POINT = {"AUD", "CHF", "CNY", "GBP", "HKD", "INR", "JPY", "KRW", "MXN", "NZD", "SGD", "USD"}
 
 _number = pl.col("number")
 _with_point, _with_comma = is_written_with(_number, "."), is_written_with(_number, ",")
@@ -43,7 +43,7 @@ def parse_prices(location: Location, rows: pl.DataFrame) -> tuple[pl.DataFrame, 
 
 
 def _sign(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_all(r"[\s.\p{Cf}]", "").str.to_uppercase().replace("", None)
+    return text.str.normalize("NFKC").str.replace_all(r"[\s.\p{Cf}]", "").str.to_uppercase().replace("", None)
 
 
 def _taken_apart(written: pl.DataFrame) -> pl.DataFrame:
@@ -51,7 +51,7 @@ def _taken_apart(written: pl.DataFrame) -> pl.DataFrame:
     sides = pl.col("before", "after")
     known = pl.all_horizontal(sides.is_in(list(MEANINGS)).fill_null(True))
     return (
-        written.with_columns(parts=pl.col("price").str.extract_groups(_PRICE))
+        written.with_columns(parts=pl.col("price").str.normalize("NFKC").str.extract_groups(_PRICE))
         .unnest("parts")
         .with_columns(
             _sign(sides.str.replace_all("[-−+()]", "")),

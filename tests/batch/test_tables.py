@@ -1,0 +1,84 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from boxrec.batch import tables
+from boxrec.batch.tables import Layout, read_table
+from boxrec.shared.errors import BoxrecError
+
+LAYOUT = Layout(("id", "item_name"), ("note",))
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "shop [1].csv"
+
+    def read(content):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, [LAYOUT]).rows.rows()
+
+    return read
+
+
+@settings(derandomize=True, deadline=None, max_examples=120)
+@given(
+    records=st.lists(st.lists(st.text('a0é ,;\t|"\n\u2028', max_size=5), max_size=3), max_size=6),
+    above=st.lists(st.sampled_from([[], ["Spring, 2024; all"], ["", ""], ["Two\nlines", "id"]]), max_size=3),
+    header=st.sampled_from([["id", "item_name", "note"], [" ID", "Item Name ", "NOTE"]]),
+    separator=st.sampled_from(",;\t|"),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    start=st.sampled_from(["", "\ufeff", "sep={}\n", "\ufeffsep={}\n"]),
+)
+def test_a_sheet_reads_back_however_it_is_saved(
+    read, records, above, header, separator, newline, quoting, start
+):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(
+        [*above, header, *records]
+    )
+    expected = [
+        (row, *(cell.strip() or None for cell in [*cells, "", ""][:3]), None)
+        for row, cells in enumerate(records, len(above) + 2)
+        if "".join(cells).strip()
+    ]
+    assert read((start.format(separator) + text.getvalue()).replace("\n", newline)) == expected
+
+
+def test_bare_quotes_are_text(read):
+    rows = read('id,item_name\n1,32" waist\n2, "a, b" \n3,34" waist')
+    assert [row[:3] for row in rows] == [(2, "1", '32" waist'), (3, "2", "a, b"), (4, "3", '34" waist')]
+
+
+def test_only_a_row_whose_cells_have_shifted_has_a_problem(read):
+    rows = read("id,item_name,note\n1,a,b\n2,a,b,,\n3,a,b,c\n4,1,299.00,\n5,a")
+    assert [row[1] for row in rows if row[-1]] == ["3", "4"]
+
+
+def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monkeypatch):
+    monkeypatch.setattr(tables, "_BATCH", 2)
+    rows = read("id,item_name\n2,a\n\n\n\n6,a\n\ufeffid,item_name\n8,a\n")
+    assert [row[:2] for row in rows] == [(2, "2"), (6, "6"), (8, "8")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (" \n", "is empty"),
+        ("sep=;\n", "no header row"),
+        ("a,b\n1,2\n", "no header row; it needs the columns id,item_name"),
+        ("Title\nid;note\n", 'row 2: the header has no column "item_name"'),
+        ("id,item_name,ID\n", 'more than one column "id"'),
+        ('id,item_name\n1,"open\n2,b\n', "row 2: a quote"),
+        ('id,item_name\n1,a\n2,"open\n3,"b"\n', "row 3: a quote"),
+        ('id,item_name\n1,"open', "row 2: a quote"),
+        ("id,item_name\n1,café\n".encode("cp1252"), "not UTF-8"),
+        ("id,item_name\n".encode("utf-16-le"), "not UTF-8"),
+    ],
+)
+def test_an_unreadable_file_gets_its_cause(read, content, message):
+    with pytest.raises(BoxrecError, match=message):
+        read(content)
