@@ -20,8 +20,10 @@ JUDGED_PAIRS = Layout(("item_a", "item_b", "label"))
 JUDGED_OUTFITS = Layout((*OUTFIT_SLOTS, "label"), ("mismatch", "annotator"))
 MAX_LOOK = 50  # items; a look's pairs grow with the square of its size
 
-_GOOD = re.compile(r"(?i)\+?1([.,]0*)?|true|yes|y|good|positive")
-_BAD = re.compile(r"(?i)(0|-1)([.,]0*)?|false|no|n|bad|negative")
+_LABEL_WORDS = {
+    **dict.fromkeys(["true", "yes", "y", "good", "positive"], "1"),
+    **dict.fromkeys(["false", "no", "n", "bad", "negative"], "0"),
+}
 
 
 @dataclass(frozen=True)
@@ -139,9 +141,11 @@ class _Reader:
 
 
 def _is_good(label: str) -> bool:
-    if not (_GOOD.fullmatch(label) or _BAD.fullmatch(label)):
-        raise _UnusableRowError(f'label "{label}" is not 1 or 0')
-    return bool(_GOOD.fullmatch(label))
+    number = _LABEL_WORDS.get(label.casefold(), label.replace(",", "."))
+    try:
+        return {1.0: True, 0.0: False, -1.0: False}[float(number)]
+    except (KeyError, ValueError):
+        raise _UnusableRowError(f'label "{label}" is not 1 or 0') from None
 
 
 def _named_slots(mismatch: str) -> frozenset[Slot]:
