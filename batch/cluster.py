@@ -3,9 +3,11 @@
 import logging
 import math
 import os
+import secrets
 import tempfile
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -39,7 +41,7 @@ def private_environment() -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="boxrec-", dir=parent, ignore_cleanup_errors=True) as home:
         # A head that does not find this file asks the cloud's metadata address who hosts it.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        yield PRIVATE_SETTINGS | {"HOME": home, "RAY_TMPDIR": home}
+        yield PRIVATE_SETTINGS | {"HOME": home, "RAY_TMPDIR": home, "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 
 
 @contextmanager
@@ -51,6 +53,8 @@ def _connected(address: str | None) -> Iterator[Any]:
             os.environ.update(private)
         import ray  # reads its settings now
 
+        # Ray forks only to exec, so LanceDB's state in the child does not matter.
+        warnings.filterwarnings("ignore", "lancedb fork support")
         quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": address is not None}
         try:
             if address is None:
@@ -72,8 +76,8 @@ def _restore(variables: dict[str, str | None]) -> None:
 
 
 class _Actor:
-    def __init__(self, cores: int) -> None:
-        self._worker = Worker(cores)
+    def __init__(self, cores: int, room: float) -> None:
+        self._worker = Worker(cores, room)
         self._opening = threading.Lock()
         self._task: Any = None
         self._run: Callable[[Any], Any]
@@ -111,6 +115,7 @@ class RayWorkers:
         self._seats: dict[tuple[str, int], _Seat] = {}
         self._next_look = 0.0
         self._failed_starts = 0
+        self._room = 1.0  # the share of its usual memory that a new actor may plan on
 
     def map(self, task: Task[Job, Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
         fresh = ((job, 1) for job in jobs)
@@ -137,6 +142,8 @@ class RayWorkers:
                 except self._ray.exceptions.RayTaskError as error:
                     raise error.cause from error
                 except self._ray.exceptions.RayError as error:
+                    if isinstance(error, self._ray.exceptions.OutOfMemoryError):
+                        self._room /= 2
                     self._lose(seat)
                     if attempt == ATTEMPTS:
                         raise BoxrecError(f"workers died {ATTEMPTS} times on one job: {error}") from error
@@ -194,7 +201,7 @@ class RayWorkers:
         nodes = {node["NodeID"]: node["Resources"] for node in self._ray.nodes() if node["Alive"]}
         for place, cores, needs in _places(nodes, self._options.gpus):
             if place not in self._seats:
-                actor = self._actor_class.options(**needs).remote(cores)
+                actor = self._actor_class.options(**needs).remote(cores, self._room)
                 self._seats[place] = _Seat(actor, actor.ready.remote())
 
 

@@ -1,6 +1,5 @@
 """Where a worker computes: one GPU, or some CPU cores."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,8 +9,12 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
+from boxrec.shared.errors import BoxrecError
+
 T = TypeVar("T")
 R = TypeVar("R")
+
+CPU_MEMORY = 4 << 30
 
 
 @dataclass(frozen=True)
@@ -19,15 +22,16 @@ class Device:
     place: torch.device
     dtype: torch.dtype  # the fastest floating type that the hardware has
     cores: int
+    memory: int  # bytes that scoring may plan on
 
     @classmethod
-    def best(cls, cores: int | None = None) -> "Device":
-        cores = cores or int(os.environ.get("OMP_NUM_THREADS") or torch.get_num_threads())
+    def best(cls, cores: int | None = None, room: float = 1.0) -> "Device":
+        cores = cores or torch.get_num_threads()
         if torch.cuda.is_available():
-            return cls(torch.device("cuda"), torch.float16, cores)
+            return cls(torch.device("cuda"), torch.float16, cores, int(room * 0.7 * torch.cuda.mem_get_info()[1]))
         # Without these instructions bfloat16 is emulated, and far slower than float32.
         native = torch.cpu.get_capabilities().get("avx512_bf16", False)
-        return cls(torch.device("cpu"), torch.bfloat16 if native else torch.float32, cores)
+        return cls(torch.device("cpu"), torch.bfloat16 if native else torch.float32, cores, int(room * CPU_MEMORY))
 
     def __str__(self) -> str:
         name = torch.cuda.get_device_name() if self.is_gpu else f"{self.cores} CPU cores"
@@ -59,6 +63,25 @@ class Device:
 def _use_one_core() -> None:
     torch.get_num_threads()  # a thread's first call would undo the setting below
     torch.set_num_threads(1)
+
+
+def shrinking(size: int, work: Callable[[int], R], release: Callable[[], object] = lambda: None) -> R:
+    """Calls `work` with `size`, and with half of it each time that memory runs out."""
+    while size:
+        try:
+            return work(size)
+        except (MemoryError, RuntimeError) as error:
+            if not is_out_of_memory(error):
+                raise
+        release()
+        torch.cuda.empty_cache()
+        size //= 2
+    raise BoxrecError("the device has too little free memory for even one item")
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    # torch gives its CPU allocator's failure no class of its own.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error)
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:

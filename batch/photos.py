@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from boxrec.batch.encoders import EncoderSpec
@@ -41,6 +42,15 @@ class Photos:
     failed: dict[str, str] = field(default_factory=dict)  # the reason, by image
     unreadable: dict[str, str] = field(default_factory=dict)  # the reason, by hash
     encoded: int = 0
+
+    def set_aside_failures(self, before: "Photos", encoded: Collection[str]) -> None:
+        """Counts photos that cannot be decoded as failed. A failed image keeps its last good photo."""
+        for image, photo in list(self.found.items()):
+            if photo.hash in self.unreadable:
+                self.failed[image] = self.unreadable[self.found.pop(image).hash]
+        for image in self.failed.keys() & before.found.keys():
+            if before.found[image].hash in encoded:
+                self.found[image] = before.found[image]
 
 
 @dataclass(frozen=True)
@@ -84,14 +94,17 @@ def new_photos(
 
 
 def encode_photos(
-    images: Collection[str], before: Photos, fetcher: Fetcher, task: Encode, store: Folder, workers: Workers
+    images: Collection[str], before: Photos, fetcher: Fetcher, spec: EncoderSpec, weights: Callable[[], bytes], store: Folder, workers: Workers
 ) -> Photos:
-    table = FeatureTable(store, task.spec.hash)
+    table = FeatureTable(store, spec.hash)
     photos = Photos()
     unsaved: list[Encoded] = []
     saved_at = time.monotonic()
-    jobs = _batches(new_photos(images, before, table.rows, fetcher, photos))
-    for _, (encoded, unreadable) in workers.map(task, jobs):
+    known = table.rows
+    jobs = _batches(new_photos(images, before, known, fetcher, photos))
+    first = next(jobs, None)
+    results = workers.map(Encode(spec, weights()), chain([first], jobs)) if first else ()
+    for _, (encoded, unreadable) in results:
         photos.encoded += len(encoded)
         photos.unreadable |= unreadable
         unsaved += encoded
@@ -100,9 +113,7 @@ def encode_photos(
             _save(unsaved, table, store)
             unsaved, saved_at = [], time.monotonic()
     _save(unsaved, table, store)
-    for image, photo in list(photos.found.items()):
-        if photo.hash in photos.unreadable:
-            photos.failed[image] = photos.unreadable[photos.found.pop(image).hash]
+    photos.set_aside_failures(before, known)
     return photos
 
 

@@ -31,18 +31,23 @@ class ClusterOptions:
     gpus: int | None = None  # the least to start with; 0 keeps to the CPUs; None takes what there is
     wait: float = 120  # seconds for the cluster to give workers
 
+    @property
+    def is_default(self) -> bool:
+        return self.address is None and self.gpus is None
+
 
 class Worker:
     """This process. It imports torch only when it is given a job."""
 
-    def __init__(self, cores: int | None = None) -> None:
+    def __init__(self, cores: int | None = None, room: float = 1.0) -> None:
         self._cores = cores
+        self._room = room
 
     @cached_property
     def _device(self) -> "Device":
         from boxrec.batch.device import Device
 
-        return Device.best(self._cores)
+        return Device.best(self._cores, self._room)
 
     def open(self, task: Task[Job, Result]) -> Callable[[Job], Result]:
         return task.open(self._device)

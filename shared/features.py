@@ -1,6 +1,7 @@
 """The LanceDB table that keeps one encoder's outputs by photo hash."""
 
 import json
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -56,13 +57,17 @@ class FeatureTable:
         self._forget()
 
     def shape(self, name: str) -> tuple[int, ...]:
-        return tuple(json.loads(self._table.schema.metadata[b"shapes"])[name])
+        return tuple(self._shapes[name])
+
+    @property
+    def photo_bytes(self) -> int:
+        return 2 * sum(map(math.prod, self._shapes.values()))
 
     def read(self, photos: Sequence[str], name: str, out: Values | None = None) -> Values:
         """One kind of feature ("vector", "colours" or "regions") for each photo, in order."""
         shape = self.shape(name)
         out = np.empty((len(photos), *shape), np.float16) if out is None else out
-        step = max(1, _BYTES_A_READ // (2 * int(np.prod(shape))))
+        step = max(1, _BYTES_A_READ // (2 * math.prod(shape)))
         for start in range(0, len(photos), step):
             offsets = [self.rows[photo] for photo in photos[start : start + step]]
             with self._explained("read"):
@@ -89,6 +94,10 @@ class FeatureTable:
         with self._explained("read"):
             database = lancedb.connect(self._folder)
             return database.open_table(self._name) if self._name in database.list_tables().tables else None
+
+    @cached_property
+    def _shapes(self) -> dict[str, list[int]]:
+        return dict(json.loads(self._table.schema.metadata[b"shapes"]))
 
     def _column(self, name: str) -> list[Any]:
         if self._table is None:

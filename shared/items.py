@@ -22,6 +22,9 @@ SLOT_PAIRS: tuple[SlotPair, ...] = tuple(
 )
 
 
+OUTFIT_PAIRS: tuple[SlotPair, ...] = (("top", "bottom"), ("top", "shoes"), ("bottom", "shoes"))
+
+
 def pair_name(pair: SlotPair) -> str:
     return "-".join(pair)
 
@@ -55,6 +58,10 @@ class Item(Struct, frozen=True, gc=False):
     gender: Gender | None = None  # None suits any
     age_group: AgeGroup | None = None  # None suits any
     url: str = ""
+
+    @property
+    def in_stock(self) -> bool:
+        return any(variant.in_stock for variant in self.variants)
 
     @property
     def text(self) -> str:

@@ -1,8 +1,8 @@
 """One interface to folders and S3. Every write is whole or absent."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
@@ -35,6 +35,14 @@ def read_file(location: Location) -> bytes:
     """The bytes of a path or an s3:// URL."""
     folder, name = split(location)
     return folder.read(name)
+
+
+def map_file(path: str) -> memoryview:
+    """A local file's bytes, shared between processes. They outlive its deletion."""
+    import pyarrow  # Python's own mmap holds a descriptor for each file, and a snapshot has hundreds
+
+    with pyarrow.memory_map(path) as file:
+        return memoryview(file.read_buffer()).cast("B")
 
 
 def split(location: Location) -> tuple["Folder", str]:
@@ -85,6 +93,22 @@ class Folder:
                 return False
         return True
 
+    def check_writable(self) -> None:
+        name = f".boxrec-{os.getpid()}"
+        self.write(name, b"")
+        self.delete(name)
+
+    def flush(self, names: Iterable[str]) -> None:
+        """Makes written files survive a power cut. On S3 they already do."""
+        paths = {Path(self.location, name) for name in names} if self.is_local else set()
+        for path in [*paths, *{path.parent for path in paths}]:
+            with self._explained("write", str(path.relative_to(self.location))):
+                descriptor = os.open(path, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
+
     def entry(self, name: str) -> Entry:
         with self._explained("read", name):
             if not self.is_local:
@@ -109,6 +133,10 @@ class Folder:
                 self._store.delete(self._key(name))
             except FileNotFoundError:
                 return
+        # Folders below the store's own, such as an item table's, go with their last file.
+        for parent in Path(name).parents[:-2] if self.is_local else ():
+            with suppress(OSError):
+                Path(self.location, parent).rmdir()
 
     def _key(self, name: str) -> str:
         return f"{self._prefix}{name}"
@@ -141,5 +169,5 @@ def _entry(found: "ObjectMeta") -> Entry:
 @lru_cache
 def _connect(bucket: str | None) -> LocalStore | S3Store:
     if bucket is None:
-        return LocalStore(automatic_cleanup=True)
+        return LocalStore()
     return S3Store(bucket, retry_config={"max_retries": 5, "retry_timeout": timedelta(seconds=60)})

@@ -8,6 +8,8 @@ from torch import Tensor
 from torchvision.io import ImageReadMode, decode_jpeg
 from torchvision.transforms.v2.functional import pil_to_tensor
 
+from boxrec.batch.device import is_out_of_memory
+
 MAX_PIXELS = 64_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "TIFF", "BMP")
 
@@ -34,9 +36,9 @@ def decode(content: bytes, least: int, on: torch.device | None = None) -> Tensor
         pixels = pil_to_tensor(_on_white(photo))
     except UnidentifiedImageError as error:
         raise UnreadablePhotoError(f"it is none of {', '.join(_FORMATS)}") from error
-    except torch.OutOfMemoryError:
-        raise
     except (OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError) as error:
+        if is_out_of_memory(error):
+            raise
         raise UnreadablePhotoError(str(error)) from error
     return pixels
 

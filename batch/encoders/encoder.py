@@ -10,12 +10,13 @@ from torch import Tensor
 from torchvision.io import encode_jpeg
 from torchvision.transforms.v2.functional import resize
 
-from boxrec.batch.device import Device
+from boxrec.batch.device import Device, shrinking
 from boxrec.batch.encoders import EncoderSpec, colours
 from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
 from boxrec.batch.encoders.network import Network
 
 THUMBNAIL_SIDE = 400
+GPU_BATCH = 64
 CPU_BATCH = 2  # more would spill a core's cache
 
 
@@ -46,10 +47,12 @@ class Encoder:
             return self._encode(pixels) if pixels else []
 
         # Each thread decodes its own batch while the others' are in the network.
+        def encode_all(size: int) -> list[Encoded]:
+            batches = [names[start : start + size] for start in range(0, len(names), size)]
+            return [one for batch in self._device.each(encode, batches) for one in batch]
+
         names = list(photos)
-        size = max(32, len(names) // self._device.cores) if self._device.is_gpu else CPU_BATCH
-        batches = [names[start : start + size] for start in range(0, len(names), size)]
-        return [one for batch in self._device.each(encode, batches) for one in batch], unreadable
+        return shrinking(GPU_BATCH if self._device.is_gpu else CPU_BATCH, encode_all), unreadable
 
     def _decode(self, content: bytes) -> tuple[Tensor, bytes]:
         place = self._device.place

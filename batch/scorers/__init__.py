@@ -1,0 +1,40 @@
+"""Models that say how well two items go together. Importing this file does not import torch."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from boxrec.batch.encoders import DINOV2, INCEPTION
+
+if TYPE_CHECKING:
+    from boxrec.batch.scorers.base import Scorer
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes of a scorer's weights."""
+
+    pairs: tuple[str, ...]  # the slot pairs that it has learnt
+    words: int
+    sizes: dict[str, int]  # the last dimension of each feature that it reads
+
+
+@dataclass(frozen=True)
+class Kind:
+    path: str
+    encoder: str  # the default
+    epochs: int  # the default
+    reads: tuple[str, ...]
+    tile_side: int  # enough work for one job on a few cores
+    pairs_a_second: float  # roughly, on two cores
+
+    def build(self, shape: Shape) -> "Scorer":
+        scorer: Scorer = resolve_name(self.path)(shape)
+        return scorer
+
+
+SCORERS = {
+    "towers": Kind("boxrec.batch.scorers.towers:Towers", DINOV2, 20, ("vector", "colours"), 8192, 2e8),
+    "attention": Kind("boxrec.batch.scorers.attention:Attention", INCEPTION, 4, ("regions",), 1024, 5e4),
+}
+DEFAULT_SCORER = "towers"

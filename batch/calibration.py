@@ -1,0 +1,48 @@
+"""Turns logits into probabilities, and chooses where a match begins."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from boxrec.shared.matches import Scores
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+TRUE_KEPT = 0.85
+MOST_PASSING = 0.47
+
+
+def platt(logits: Floats, good: Flags) -> tuple[float, float]:
+    """The slope and intercept of most likelihood, with Platt's softened targets to keep them finite."""
+    centre, spread = logits.mean(), logits.std() + 1e-6
+    inputs = np.column_stack(((logits - centre) / spread, np.ones(len(logits))))
+    targets = np.where(good, (good.sum() + 1) / (good.sum() + 2), 1 / ((~good).sum() + 2))
+    weights = np.zeros(2)
+    curvature = np.linalg.inv(inputs.T @ inputs / 4 + 1e-6 * np.eye(2))  # a bound, so no step overshoots
+    for _ in range(500):
+        weights += curvature @ inputs.T @ (targets - sigmoid(inputs @ weights))
+    # However weak the evidence, scores keep the model's order and enough levels to set a threshold in.
+    slope = max(weights[0], 0.3) / spread
+    return float(slope), float(weights[1] - slope * centre)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def threshold(probabilities: Floats, good: Flags, all_pairs: Scores) -> int:
+    """The least score that matches. `probabilities` are of held-out pairs, and `all_pairs` is a sample.
+
+    It keeps 85% of true pairs, and any pair that is likelier than a held-out pair is on average. But it
+    passes under half of all pairs.
+    """
+    generous = np.rint(255 * min(np.quantile(probabilities[good], 1 - TRUE_KEPT), good.mean()))
+    strict = np.quantile(all_pairs, 1 - MOST_PASSING, method="lower") + 1.0
+    return int(max(1, min(max(generous, strict), all_pairs.max())))
+
+
+def auc(scores: Floats, good: Flags) -> float:
+    """The chance that a true pair outscores a false one, with ties as halves."""
+    false = np.sort(scores[~good])
+    below = sum(np.searchsorted(false, scores[good], side).sum() for side in ("left", "right"))
+    return float(below / (2 * good.sum() * len(false)))

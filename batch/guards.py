@@ -1,0 +1,80 @@
+"""Reasons not to start a refresh, or not to publish it."""
+
+import shutil
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from boxrec.shared.errors import BoxrecError
+from boxrec.shared.items import OUTFIT_PAIRS, SLOT_PAIRS, Item, Slot, pair_name
+from boxrec.shared.release import Tile
+from boxrec.shared.storage import Folder
+
+MOST_ITEMS = 1_000_000
+MOST_PAIRS = 100_000_000_000  # each is a byte that every server maps
+
+MOST_LOST = 0.3
+MOST_LOST_OF_A_SLOT = 0.8
+MOST_SOLD_OUT = 0.9
+LEAST_RATE_KEPT = 1 / 3
+# Below these counts a share is noise.
+FEW_ITEMS = 10
+FEW_PAIRS = 400
+
+
+class GuardError(BoxrecError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"not published: {reason}. The live snapshot stays. If this is meant, pass --force")
+
+
+def check_size(items: Sequence[Item], catalogue: str) -> None:
+    counts = Counter(item.slot for item in items)
+    pairs = sum(counts[first] * counts[second] for first, second in SLOT_PAIRS)
+    if len(items) > MOST_ITEMS or pairs > MOST_PAIRS:
+        raise BoxrecError(
+            f"{catalogue} has {len(items):,} items that make {pairs:,} pairs, and a store holds at most "
+            f"{MOST_ITEMS:,} items and {MOST_PAIRS:,} pairs; give each audience or market its own store"
+        )
+
+
+def check_room(store: Folder, needed: int) -> None:
+    if store.is_local:
+        path = Path(store.location)
+        free = shutil.disk_usage(next(part for part in (path, *path.parents) if part.exists())).free
+        if needed > free:
+            raise BoxrecError(f"no space left for {store}: it needs {needed:,} more bytes, and has {free:,}")
+
+
+def check_losses(live: Mapping[str, Slot], kept: Collection[str], cause: str) -> None:
+    """`live` gives the slot of each id in the live snapshot."""
+    had, lost = Counter(live.values()), Counter(slot for id, slot in live.items() if id not in kept)
+    if lost.total() > MOST_LOST * len(live):
+        raise GuardError(f"{lost.total():,} of the {len(live):,} live items {cause}")
+    for slot, count in lost.items():
+        if had[slot] >= FEW_ITEMS and count > MOST_LOST_OF_A_SLOT * had[slot]:
+            raise GuardError(f"{count:,} of the {had[slot]:,} live items in the slot {slot} {cause}")
+
+
+def check_stock(before: int, after: int) -> None:
+    if before >= FEW_ITEMS and after < (1 - MOST_SOLD_OUT) * before:
+        raise GuardError(f"the items in stock would fall from {before:,} to {after:,}")
+
+
+def check_match_rates(before: Iterable[Tile], after: Sequence[Tile]) -> None:
+    now = match_rates(after)
+    for pair, rate in match_rates(before, FEW_PAIRS).items():
+        # A model that has not learnt a slot pair matches nothing in it, which only stops boxes for these.
+        if (pair in now or pair in _OUTFIT_PAIRS) and now.get(pair, 0) < LEAST_RATE_KEPT * rate:
+            raise GuardError(f"the {pair} match rate would fall from {rate:.1%} to {now.get(pair, 0):.1%}")
+
+
+def match_rates(tiles: Iterable[Tile], least_pairs: int = 1) -> dict[str, float]:
+    pairs: Counter[str] = Counter()
+    matches: Counter[str] = Counter()
+    for tile in tiles:
+        pairs[tile.pair] += tile.pairs
+        matches[tile.pair] += tile.matches
+    return {pair: round(matches[pair] / count, 4) for pair, count in pairs.items() if count >= least_pairs}
+
+
+_OUTFIT_PAIRS = {pair_name(pair) for pair in OUTFIT_PAIRS}

@@ -1,0 +1,133 @@
+"""The nightly refresh: read, encode, plan, score, publish. The first one starts from an empty snapshot."""
+
+import logging
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+
+import msgspec
+import numpy as np
+
+from boxrec.batch import guards, retention
+from boxrec.batch.cluster import RayWorkers
+from boxrec.batch.model import ENCODER, RETRIEVAL
+from boxrec.batch.night import Night, Options
+from boxrec.batch.photos import Photos, encode_photos
+from boxrec.batch.plan import Entry, Plan
+from boxrec.batch.tiles import make_tiles
+from boxrec.batch.vectors import retrieval_vectors
+from boxrec.batch.workers import Worker, Workers
+from boxrec.shared.errors import BoxrecError
+from boxrec.shared.features import FeatureTable
+from boxrec.shared.item_table import VECTOR_SIZE, Record, write_items
+from boxrec.shared.items import SLOTS
+from boxrec.shared.release import Release, Report, StoredFile, overtaken_error, publish, release_numbers
+from boxrec.shared.runs import recorded_failure
+from boxrec.shared.storage import Folder
+
+FEW_NEW_ITEMS = 500  # done sooner than an embedded Ray starts and loads the model
+PROBLEMS_KEPT = 100  # in the manifest, which every server reads
+
+log = logging.getLogger(__name__)
+
+
+def refresh(catalogue: str, store: Folder, options: Options) -> Report:
+    seconds: dict[str, float] = {}
+    with recorded_failure(store), ExitStack() as stack:
+        with _timed(seconds, "read"):
+            night = Night(catalogue, store, options)
+        stack.enter_context(_refused_if_overtaken(night))
+        in_process = options.cluster.is_default and night.builds_on_last and night.new_items <= FEW_NEW_ITEMS
+        workers: Workers = Worker() if in_process else RayWorkers(options.cluster, stack)
+        model = night.model
+
+        with _timed(seconds, "encode"):
+            photos = encode_photos(
+                night.images, night.last_photos, night.fetcher, model.card.encoder, lambda: model.read(ENCODER), store, workers
+            )
+            entries, problems = night.settle(photos)
+        with _timed(seconds, "score"):
+            plan = night.plan(entries)
+            tiles, scored_pairs, largest_error = make_tiles(night, plan, workers)
+        with _timed(seconds, "publish"):
+            if night.last and not options.force:
+                guards.check_match_rates(night.last.tiles, tiles)
+            items = _write_items(night, entries, photos, plan)
+            if not night.builds_on_last:
+                model.copy_to(store)
+
+        report = Report(
+            snapshot=f"{night.number}-{secrets.token_hex(4)}",
+            items=len(entries),
+            encoded=photos.encoded,
+            scored_pairs=scored_pairs,
+            seconds=seconds,
+            largest_error=round(largest_error, 2),
+            match_rates=guards.match_rates(tiles),
+            problem_count=len(problems),
+            problems=msgspec.to_builtins(problems),
+        )
+        release = Release(
+            number=night.number,
+            parent=night.last.number if night.last else None,
+            snapshot=report.snapshot,
+            built=datetime.now(UTC),
+            model=model.hash,
+            thresholds=night.thresholds,
+            currency=night.catalogue.currency,
+            numbers=plan.given,
+            strips=plan.strips,
+            items=items,
+            tiles=tiles,
+            unreadable=photos.unreadable,
+            rates=night.rates(report),
+            report=msgspec.structs.replace(report, problems=report.problems[:PROBLEMS_KEPT]),
+        )
+        publish(store, release)
+    _tidy(store, release, options.keep, compacted=bool(plan.to_copy))
+    return report
+
+
+def _write_items(night: Night, entries: list[Entry], photos: Photos, plan: Plan) -> list[StoredFile]:
+    entries = sorted(entries, key=lambda entry: (SLOTS.index(entry.slot), plan.numbers[entry.id]))
+    by_id = {item.id: item for item in night.catalogue.items}
+    items = [by_id[entry.id] for entry in entries]
+    records = [
+        Record(plan.numbers[entry.id], entry.inputs, entry.photo, photos.found[item.image].validator)
+        for entry, item in zip(entries, items, strict=True)
+    ]
+    vectors = night.last_vectors()
+    if new := [photo for photo in dict.fromkeys(entry.photo for entry in entries) if photo not in vectors]:
+        table = FeatureTable(night.store, night.model.card.encoder.hash)
+        vectors.update(zip(new, retrieval_vectors(table, new, night.model.read(RETRIEVAL)), strict=True))
+    stacked = np.array([vectors[entry.photo] for entry in entries], np.int8).reshape(-1, VECTOR_SIZE)
+    return write_items(night.store, night.number, items, records, stacked)
+
+
+def _tidy(store: Folder, live: Release, keep: int, compacted: bool) -> None:
+    try:
+        kept = retention.remove_old(store, live, keep)
+        if compacted:
+            retention.compact_features(store, kept)
+    except BoxrecError as error:
+        log.warning("The snapshot is live, but old files stay until the next refresh: %s", error)
+
+
+@contextmanager
+def _refused_if_overtaken(night: Night) -> Iterator[None]:
+    """The winner of a race removes the loser's files, and that is then the cause of whatever fails."""
+    try:
+        yield
+    except BoxrecError as error:
+        if any(number >= night.number for number in release_numbers(night.store)):
+            raise overtaken_error(night.store) from error
+        raise
+
+
+@contextmanager
+def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    seconds[stage] = round(time.perf_counter() - start, 3)

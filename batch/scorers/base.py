@@ -1,0 +1,137 @@
+"""What every scorer provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from boxrec.batch.device import Device
+from boxrec.batch.scorers import Shape
+
+
+@dataclass(frozen=True)
+class Features:
+    """Some items' tensors by name, a row for each item. "words" holds word numbers, padded with 0."""
+
+    tensors: dict[str, Tensor]
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Any]) -> "Features":
+        return cls({name: torch.from_numpy(array) for name, array in arrays.items()})
+
+    @property
+    def nbytes(self) -> int:
+        return sum(tensor.nbytes for tensor in self.tensors.values())
+
+    def __len__(self) -> int:
+        return len(self.tensors["words"])
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self.tensors[name]
+
+    def rows(self, index: Tensor | slice) -> "Features":
+        return self.apply(lambda tensor: tensor[index])
+
+    def apply(self, change: Callable[[Tensor], Tensor]) -> "Features":
+        return Features({name: change(tensor) for name, tensor in self.tensors.items()})
+
+
+@dataclass(frozen=True)
+class Targets:
+    """What training knows of each cell of a grid of items. A cell in no mask teaches nothing."""
+
+    good: Tensor
+    bad: Tensor  # judged so
+    drawn: Tensor  # unlabelled, and fair to count against the good ones
+
+
+class Standardiser(nn.Module):
+    """Keeps the training items' statistics, so that a score never depends on the rest of a catalogue."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(size))
+        self.register_buffer("scale", torch.ones(size))
+
+    def fit(self, values: Tensor) -> None:
+        deviation, mean = torch.std_mean(values.flatten(0, -2).float(), dim=0, correction=0)
+        self.mean.copy_(mean)
+        # The floor stops a feature that hardly varied from being blown up in another catalogue.
+        self.scale.copy_(1 / deviation.clamp(min=float(deviation.mean()) / 2 + 1e-6))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return (values - self.mean) * self.scale
+
+
+class Scorer(nn.Module, ABC):
+    """`pair` is a position in `shape.pairs`. Rows are of the pair's first slot, and columns of its second."""
+
+    BATCH: ClassVar[int]  # labelled pairs in a training step
+    LEARNING_RATE: ClassVar[float]
+    DECAY: ClassVar[float]
+    PLAIN_BATCH: ClassVar[int]  # pairs to give `logits` at once
+    EFFORTS: ClassVar[int]  # the settings of `scores`, from the fastest to the most exact
+
+    calibration: Tensor  # (pairs, 2): the slope and intercept that turn a logit into log-odds
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.standard = nn.ModuleDict({name: Standardiser(size) for name, size in shape.sizes.items()})
+        self.register_buffer("calibration", torch.tensor([[1.0, 0.0]] * len(shape.pairs)))
+
+    @abstractmethod
+    def loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor: ...
+
+    @abstractmethod
+    def logits(self, pair: int, first: Features, second: Features) -> Tensor:
+        """The plain formula, for each first item with its second."""
+
+    @abstractmethod
+    def scores(self, pair: int, rows: Features, columns: Features, device: Device, effort: int) -> Tensor:
+        """The fast form: 255 times the probability of every row with every column, as uint8."""
+
+    @abstractmethod
+    def block_side(self, device: Device) -> int:
+        """How many items a side `scores` should be given at once."""
+
+    def hoist(self, features: Features, device: Device) -> Features:
+        """Adds what depends on one item and on no weight."""
+        return features
+
+    def prepare(self, features: Features, device: Device) -> Features:
+        """Adds what `scores` needs of an item and is worth keeping from one tile to the next."""
+        return self.hoist(features, device)
+
+    def probabilities(self, pair: int, first: Features, second: Features) -> Tensor:
+        slope, intercept = self.calibration[pair]
+        return torch.sigmoid(slope * self.logits(pair, first, second) + intercept)
+
+
+def balanced_likelihood(logits: Tensor, targets: Targets) -> Tensor:
+    """Negative log-likelihood, with the good cells weighing as much as all the others."""
+    for_good, for_bad = softplus(-logits), softplus(logits)
+    drawn_weight = 0.2 if targets.bad.any() else 1.0  # a judgement says more than a missing label
+    against = drawn_weight * masked_mean(for_bad, targets.drawn)
+    against += (1 - drawn_weight) * masked_mean(for_bad, targets.bad)
+    return (masked_mean(for_good, targets.good) + against) / 2
+
+
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
+    return values.where(mask, 0).sum() / mask.sum().clamp(min=1)
+
+
+def write_scores(probabilities: Tensor, out: Tensor) -> None:
+    """Rounds 255 times each probability into the uint8 `out`. It overwrites `probabilities`."""
+    probabilities = probabilities.float()
+    out.copy_(torch.add(_HALF, probabilities, alpha=255, out=probabilities))
+
+
+_HALF = torch.tensor(0.5)

@@ -1,0 +1,46 @@
+"""The BOXREC paper's mutual-attention decoder for one slot pair. Names follow its equations."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, leaky_relu
+
+LATENT = 900  # A_1
+SHARED = 1024  # B_1
+DROPOUT = 0.3
+
+
+class Decoder(nn.Module):
+    def __init__(self, depth: int, words: int) -> None:
+        super().__init__()
+        self.w_d = _xavier(depth, depth)
+        self.u_d = _xavier(depth, depth)
+        self.v_d = nn.Parameter(_xavier(1, depth)[0].detach())
+        self.w_p = _xavier(LATENT, depth)
+        self.w_e = _xavier(words, LATENT)  # transposed; row 0 is padding
+        self.w_s = _xavier(SHARED, LATENT)
+        self.u_s = _xavier(SHARED, LATENT)
+        self.w_r = _xavier(2, SHARED)
+
+    @property
+    def readout(self) -> Tensor:
+        """Eq. 11: a softmax over two logits is the sigmoid of their difference."""
+        return self.w_r[1] - self.w_r[0]
+
+    def text(self, words: Tensor) -> Tensor:
+        """Eq. 8."""
+        return nn.functional.embedding_bag(words, self.w_e, mode="sum", padding_idx=0)
+
+    def visual(self, regions: Tensor, partner: Tensor) -> Tensor:
+        """Eq. 2 to 7, pair by pair. Both maps are (pairs, regions, depth)."""
+        query = partner.mean(dim=1) @ self.u_d.T
+        weights = (torch.tanh(regions @ self.w_d.T + query[:, None]) @ self.v_d).softmax(dim=1)
+        return torch.relu((weights[:, None] @ regions)[:, 0] @ self.w_p.T)
+
+    def match(self, first: Tensor, second: Tensor) -> Tensor:
+        """Eq. 9 to 11, from each item's visual vector plus its text vector."""
+        first, second = (dropout(torch.tanh(side), DROPOUT, self.training) for side in (first, second))
+        return leaky_relu(first @ self.w_s.T + second @ self.u_s.T) @ self.readout
+
+
+def _xavier(rows: int, columns: int) -> nn.Parameter:
+    return nn.Parameter(nn.init.xavier_uniform_(torch.empty(rows, columns)))

@@ -1,0 +1,122 @@
+"""Runs a decoder on every row with every column, as matrix products.
+
+It takes two passes, so that each item is projected once. The first gives every column's half of
+Eq. 10 for all the rows. The second gives every row's half, adds the two, and reads out the score.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu_
+
+from boxrec.batch.device import Device, linear
+from boxrec.batch.scorers.base import Features, write_scores
+from boxrec.batch.scorers.decoder import SHARED, Decoder
+from boxrec.batch.scorers.interpolation import Interpolation, interpolate
+
+# Whether to use half precision, and each dimension's tolerance.
+EFFORTS = ((True, 3e-3), (True, 3e-4), (False, 3e-4), (False, 1e-5), (False, 1e-7))
+GPU_PAIRS = 1 << 18  # in one launch
+
+
+class Kernel:
+    def __init__(
+        self, decoder: Decoder, standard: nn.Module, calibration: Tensor, device: Device, effort: int
+    ) -> None:
+        half, self._tolerance = EFFORTS[effort]
+        self._dtype = device.dtype if half else torch.float32
+        self._decoder = decoder
+        self._standard = standard
+        self._calibration = calibration
+        self._device = device
+
+    def interpolation(self, partners: Features) -> Interpolation:
+        queries = self._standard(partners["pooled"]) @ self._decoder.u_d.T
+        return interpolate(queries, self._decoder.v_d, self._tolerance)
+
+    def scores(self, rows: Features, columns: Features) -> Tensor:
+        place = self._device.place
+        halves = _scratch((len(rows), len(columns), SHARED), self._dtype, place)
+        logits = torch.empty(len(rows), len(columns), device=place)
+        readout = self._decoder.readout.to(self._dtype)
+
+        def keep(chunk: slice, half: Tensor) -> None:
+            halves[:, chunk] = half.transpose(0, 1)
+
+        def finish(chunk: slice, half: Tensor) -> None:
+            logits[chunk] = self._fused(_read_out)(half, halves[chunk], readout)
+
+        self._pass(columns, rows, self._decoder.u_s, keep)
+        self._pass(rows, columns, self._decoder.w_s, finish)
+        slope, intercept = self._calibration
+        scores = torch.empty_like(logits, dtype=torch.uint8)
+        write_scores(logits.mul_(slope).add_(intercept).sigmoid_(), scores)
+        return scores
+
+    def _pass(
+        self, items: Features, partners: Features, shared: Tensor, use: Callable[[slice, Tensor], None]
+    ) -> None:
+        """Hands `use` each chunk of the items with its half of Eq. 10: (items, partners, SHARED)."""
+        decoder, dtype = self._decoder, self._dtype
+        fit = self.interpolation(partners)
+        basis, v_d = fit.basis.to(dtype), decoder.v_d[fit.order]
+        w_d, w_p, shared = (weight.to(dtype) for weight in (decoder.w_d[fit.order], decoder.w_p, shared))
+        texts = decoder.text(items["words"]).to(dtype)
+
+        def half(chunk: slice) -> None:
+            regions = self._standard(items["regions"][chunk]).to(dtype)
+            constant, terms = self._fused(_terms)(linear(regions, w_d), fit.nodes, v_d)
+            attention = _for_each_item(basis, terms, constant).softmax(dim=2)  # Eq. 3 and 4
+            projected = linear(regions, w_p).mT  # W_p is linear, so it goes before Eq. 5
+            latent = self._fused(_latent)(attention, projected, texts[chunk])
+            use(chunk, linear(latent, shared))
+
+        size = max(1, GPU_PAIRS // len(partners)) if self._device.is_gpu else 1
+        chunks = [slice(start, start + size) for start in range(0, len(items), size)]
+        self._device.each(half, chunks)
+
+    def _fused(self, steps):
+        return _compiled(steps) if self._device.is_gpu else steps
+
+
+@cache
+def _compiled(steps):
+    return torch.compile(steps, dynamic=True)
+
+
+def _terms(keys: Tensor, nodes: list[Tensor], v_d: Tensor) -> tuple[Tensor, Tensor]:
+    """The item's factor of β: a constant for each region, and (items, regions, terms)."""
+    first = (keys + nodes[0]).tanh_()
+    terms = [(keys[..., : len(node)] + node).tanh_().sub_(first[..., : len(node)]) for node in nodes[1:]]
+    constant = first @ v_d
+    # Softmax ignores the shift, and the regions that matter land where half precision is finest.
+    constant -= constant.amax(dim=1, keepdim=True)
+    return constant.to(keys.dtype), torch.cat([term.to(keys.dtype) for term in terms], dim=2)
+
+
+def _latent(attention: Tensor, projected: Tensor, texts: Tensor) -> Tensor:
+    """Eq. 5, 7 and 9. tanh(relu(x) + t) is max(tanh(x + t), tanh(t)), whose tanh joins the product."""
+    return _for_each_item(attention, projected, texts, "tanh").clamp_(min=texts.tanh()[:, None])
+
+
+def _read_out(half: Tensor, other: Tensor, readout: Tensor) -> Tensor:
+    return leaky_relu_(half.add_(other)) @ readout
+
+
+def _for_each_item(inputs: Tensor, weights: Tensor, biases: Tensor, then: str = "none") -> Tensor:
+    """`linear`, with each item's own weight and bias."""
+    inputs = inputs.expand(len(weights), -1, -1)
+    if len(weights) == 1:
+        return linear(inputs[0], weights[0], biases[0], then)[None]
+    product = inputs @ weights.mT + biases[:, None]
+    return product.tanh() if then == "tanh" else product
+
+
+def _scratch(shape: tuple[int, ...], dtype: torch.dtype, place: torch.device) -> Tensor:
+    if place.type != "cpu":
+        return torch.empty(shape, dtype=dtype, device=place)
+    # NumPy asks Linux for huge pages, which spares half a million page faults.
+    return torch.from_numpy(np.empty(int(np.prod(shape)) * dtype.itemsize, np.uint8)).view(dtype).view(shape)

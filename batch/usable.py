@@ -1,0 +1,44 @@
+"""Reports the rows of a catalogue that `train` and `refresh` go on without."""
+
+import logging
+from collections.abc import Sequence
+
+from boxrec.batch import guards
+from boxrec.batch.catalogue import Catalogue, Problem, read_catalogue
+from boxrec.batch.photos import Photos
+from boxrec.batch.tables import at_row
+from boxrec.shared.errors import BoxrecError
+
+PROBLEMS_SHOWN = 30
+
+log = logging.getLogger(__name__)
+
+
+def read_usable(location: str) -> Catalogue:
+    catalogue = read_catalogue(location)
+    warn([at_row(location, problem.row, problem.reason) for problem in catalogue.problems])
+    if not catalogue.items:
+        raise BoxrecError(f"{location} has no usable item")
+    guards.check_size(catalogue.items, location)
+    return catalogue
+
+
+def photo_problems(catalogue: Catalogue, photos: Photos) -> list[Problem]:
+    """Reports each item whose photo failed, and returns those with the catalogue's own problems."""
+    problems = []
+    for item in catalogue.items:
+        if item.image in photos.failed:
+            kept = "; its last good photo stands in" if item.image in photos.found else ""
+            reason = f'photo "{item.image}" cannot be read: {photos.failed[item.image]}{kept}'
+            problems.append(Problem(catalogue.rows[item.id], item.id, reason))
+    warn([at_row(catalogue.location, problem.row, problem.reason) for problem in problems])
+    if not photos.found:
+        raise BoxrecError(f"no photo of {catalogue.location} can be read; row {problems[0].row}: {problems[0].reason}")
+    return sorted((*catalogue.problems, *problems), key=lambda problem: problem.row)
+
+
+def warn(messages: Sequence[str]) -> None:
+    for message in messages[:PROBLEMS_SHOWN]:
+        log.warning("%s", message)
+    if len(messages) > PROBLEMS_SHOWN:
+        log.warning("… and %s more.", f"{len(messages) - PROBLEMS_SHOWN:,}")

@@ -1,0 +1,100 @@
+"""A snapshot's items, variants and retrieval vectors, as a Lance table."""
+
+import secrets
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import lancedb
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from boxrec.shared.errors import BoxrecError
+from boxrec.shared.items import Item
+from boxrec.shared.release import StoredFile
+from boxrec.shared.storage import Folder
+
+VECTOR_SIZE = 128
+VECTOR_SCALE = 127  # a stored vector is a unit vector times this, as int8
+
+Vectors = NDArray[np.int8]
+
+
+class Record(Struct, frozen=True, gc=False):
+    """What the store knows of an item beyond its catalogue row."""
+
+    number: int  # its row or column in the matrices of its slot
+    inputs: str  # a hash of its photo and text
+    photo: str  # its photo's hash
+    validator: str
+
+
+_VARIANT = pa.struct({"size": pa.string(), "price": pa.int64(), "stock": pa.int64()})
+_NOT_TEXT = {
+    "variants": pa.list_(_VARIANT),
+    "tags": pa.list_(pa.string()),
+    "occasions": pa.list_(pa.string()),
+    "number": pa.int64(),
+}
+
+
+def write_items(
+    store: Folder, release: int, items: Sequence[Item], records: Sequence[Record], vectors: Vectors
+) -> list[StoredFile]:
+    columns = {
+        name: pa.array(msgspec.to_builtins([getattr(row, name) for row in rows]), _NOT_TEXT.get(name, pa.string()))
+        for kind, rows in ((Item, items), (Record, records))
+        for name in kind.__struct_fields__
+    }
+    columns["vector"] = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), VECTOR_SIZE)
+    files = []
+    # Built aside and copied in, so that each of its files has a checksum.
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            lancedb.connect(scratch).create_table(f"{release}-{secrets.token_hex(8)}", pa.table(columns))
+        except (OSError, RuntimeError) as error:
+            raise BoxrecError(f"cannot write to {scratch}: {error}") from error
+        for path in sorted(Path(scratch).glob("*.lance/**/*")):
+            if path.is_file():
+                content = path.read_bytes()
+                files.append(StoredFile.of(f"items/{path.relative_to(scratch).as_posix()}", content))
+                store.write(files[-1].name, content)
+    return files
+
+
+class ItemTable:
+    """In order of slot, then number."""
+
+    def __init__(self, local: Folder, files: Sequence[StoredFile]) -> None:
+        name = files[0].name.split("/")[1].removesuffix(".lance")
+        self.columns = lancedb.connect(local.address("items")).open_table(name).to_arrow().combine_chunks()
+        self.vectors: Vectors = self.columns["vector"].chunk(0).flatten().to_numpy().reshape(-1, VECTOR_SIZE)
+        self._items = self.columns.select(Item.__struct_fields__)
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def text(self, column: str) -> list[Any]:
+        return list(self.columns[column].to_pylist())
+
+    def item(self, row: int) -> Item:
+        return msgspec.convert(self._items.slice(row, 1).to_pylist()[0], Item)
+
+    def variants(self) -> tuple[NDArray[np.int64], pa.StructArray]:
+        """The variants that are in stock, and the row of each."""
+        lists = self.columns["variants"].chunk(0)
+        variants = lists.flatten()
+        in_stock = pc.greater(variants.field("stock").fill_null(1), 0)
+        return lists.value_parent_indices().filter(in_stock).to_numpy(), variants.filter(in_stock)
+
+    def count_in_stock(self) -> int:
+        return len(np.unique(self.variants()[0]))
+
+    def records(self) -> list[Record]:
+        columns = [self.columns[name].to_pylist() for name in Record.__struct_fields__]
+        return [Record(*fields) for fields in zip(*columns, strict=True)]
