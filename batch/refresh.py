@@ -61,6 +61,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
         report = Report(
             snapshot=f"{night.number}-{secrets.token_hex(4)}",
             items=len(entries),
+            slots={slot: count for slot in SLOTS if (count := sum(entry.slot == slot for entry in entries))},
             encoded=photos.encoded,
             scored_pairs=scored_pairs,
             seconds=seconds,

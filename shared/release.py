@@ -60,6 +60,7 @@ class Report(Struct, frozen=True):
 
     snapshot: str
     items: int
+    slots: dict[str, int]
     encoded: int
     scored_pairs: int
     seconds: dict[str, float]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import platformdirs
 
-from boxrec.shared.errors import BoxrecError, DamagedError
+from boxrec.shared.errors import DamagedError
 from boxrec.shared.item_table import ItemTable
 from boxrec.shared.items import Slot, pair_name
 from boxrec.shared.matches import Matrix, Numbers
@@ -86,11 +86,11 @@ class Snapshot:
         """Slots that never meet, or that the model has no labels for, score 0 and never match."""
         return self._matrices.get(pair_name((first, second)), _NEVER)
 
+    def meets(self, one: Slot, other: Slot) -> bool:
+        return self.matrix(one, other) is not _NEVER or self.matrix(other, one) is not _NEVER
+
     def score(self, id_a: str, id_b: str) -> tuple[float, bool]:
         """The probability that two items go together, and whether that is a match."""
-        for id in (id_a, id_b):
-            if id not in self.row_of:
-                raise BoxrecError(f'item "{id}" is not in snapshot {self.release.snapshot}')
         first, second = sorted((self.row_of[id_a], self.row_of[id_b]))  # rows are in order of slot
         matrix = self.matrix(self.slots[first], self.slots[second])
         score = int(matrix.between(self.numbers[first : first + 1], self.numbers[second : second + 1])[0, 0])

@@ -1,0 +1,70 @@
+"""The commands' results, as text for people."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from boxrec.shared.release import Report
+
+if TYPE_CHECKING:
+    from boxrec.batch.catalogue import Catalogue
+    from boxrec.batch.forecast import Forecast
+    from boxrec.batch.model import Model
+    from boxrec.shared.status import Status
+
+
+def catalogue(read: "Catalogue") -> str:
+    slots = _counts(Counter(item.slot for item in read.items))
+    lines = [f"{read.location}, row {problem.row}: {problem.reason}" for problem in read.problems]
+    return "\n".join([*lines, f"{len(read.items):,} items ({slots or 'none'}); {len(read.problems):,} rows left out."])
+
+
+def model(trained: "Model") -> str:
+    lines = [f"{'slot pair':<18}{'held out':>9}{'AUC':>7}{'threshold':>11}{'true kept':>11}{'all passing':>13}"]
+    for name, pair in trained.card.pairs.items():
+        auc = "-" if pair.auc is None else f"{pair.auc:.3f}"
+        kept = "-" if pair.true_kept is None else f"{pair.true_kept:.0%}"
+        lines.append(f"{name:<18}{pair.held_out:>9}{auc:>7}{pair.threshold / 255:>11.3f}{kept:>11}{pair.passing:>13.0%}")
+    return "\n".join([*lines, f"Wrote the {trained.card.scorer} model to {trained.folder}."])
+
+
+def refresh(result: "Report | Forecast") -> str:
+    if isinstance(result, Report):
+        seconds = ", ".join(f"{stage} {spent:.1f} s" for stage, spent in result.seconds.items())
+        return (
+            f"Snapshot {result.snapshot}: {result.items:,} items, {result.problem_count:,} problems.\n"
+            f"Encoded {result.encoded:,} photos and scored {result.scored_pairs:,} pairs ({seconds})."
+        )
+    basis = f"this store's measured {' and '.join(result.measured)} rate" if result.measured else "two CPU cores"
+    return (
+        f"{result.items:,} items: {result.photos_to_encode:,} photos to encode, {result.pairs_to_score:,} pairs "
+        f"to score and {result.pairs_to_copy:,} to copy.\nAbout {_size(result.bytes_to_write)} to write, "
+        f"in about {timedelta(seconds=result.seconds)}, going by {basis}. Nothing was changed."
+    )
+
+
+def status(store: "Status") -> str:
+    folders = ", ".join(f"{folder} {_size(size)}" for folder, size in store.store_bytes.items())
+    rates = ", ".join(f"{pair} {rate:.0%}" for pair, rate in store.report.match_rates.items())
+    lines = [
+        f"Live: release {store.release}, built {store.built:%Y-%m-%d %H:%M} UTC, "
+        f"{timedelta(seconds=store.age_seconds)} ago, with model {store.model}.",
+        refresh(store.report),
+        *(f"  row {problem['row']}: {problem['reason']}" for problem in store.report.problems[:10]),
+        f"Slots: {_counts(store.slots)}.",
+        f"Matching: {rates or 'nothing'}.",
+        f"Size: {_size(store.snapshot_bytes)} to serve. The store holds {folders}.",
+        f"Releases kept: {', '.join(map(str, store.releases))}.",
+    ]
+    if store.failure:
+        lines.append(f"A later refresh failed at {store.failure.at:%Y-%m-%d %H:%M} UTC: {store.failure.message}")
+    return "\n".join(lines)
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:,.2f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
