@@ -48,6 +48,11 @@ class Device:
         """
         return list(self._threads.map(torch.inference_mode()(work), pieces))
 
+    def mixed_precision(self) -> torch.autocast:
+        """For training. It is bfloat16 on a GPU too, which needs no loss scaling."""
+        native = torch.cuda.is_bf16_supported(False) if self.is_gpu else self.dtype == torch.bfloat16
+        return torch.autocast(self.place.type, torch.bfloat16, enabled=native)
+
     def upload(self, tensor: Tensor) -> Tensor:
         """Copies on a stream of its own, so that the next tile arrives while this one is scored."""
         backend = torch.get_device_module(self.place)

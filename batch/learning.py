@@ -43,9 +43,10 @@ def learn(lesson: Lesson, device: Device) -> Learnt:
     rows = {item.id: row for row, item in enumerate(lesson.items)}
     training, held_out = ([examples(pairs, rows) for pairs in part.values()] for part in (lesson.training, lesson.held_out))
 
-    with progress("Training", lesson.epochs * fitting.steps(scorer, training), "steps") as bar:
-        for _ in fitting.fit(scorer, items, seasons(lesson), training, lesson.epochs, device):
-            bar.update()
+    for stage in scorer.stages(lesson.epochs):
+        with progress("Training", fitting.steps(stage, training), "steps") as bar:
+            for _ in fitting.fit(scorer, stage, items, seasons(lesson), training, device):
+                bar.update()
     scorer.requires_grad_(False)
 
     judged = [

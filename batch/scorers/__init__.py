@@ -34,7 +34,7 @@ class Kind:
 
 
 SCORERS = {
-    "towers": Kind("boxrec.batch.scorers.towers:Towers", DINOV2, 20, ("vector", "colours"), 8192, 2e8),
-    "attention": Kind("boxrec.batch.scorers.attention:Attention", INCEPTION, 4, ("regions",), 1024, 5e4),
+    "towers": Kind("boxrec.batch.scorers.towers:Towers", DINOV2, 10, ("vector", "colours"), 8192, 2e8),
+    "attention": Kind("boxrec.batch.scorers.attention:Attention", INCEPTION, 1, ("regions",), 1024, 5e4),
 }
 DEFAULT_SCORER = "towers"

@@ -4,35 +4,66 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import dropout, leaky_relu
 
 from boxrec.batch.device import Device
 from boxrec.batch.scorers import Shape, factorised
-from boxrec.batch.scorers.base import Features, Scorer, Targets, balanced_likelihood
-from boxrec.batch.scorers.decoder import SHARED, Decoder
+from boxrec.batch.scorers.base import Features, Scorer, Stage, Targets, balanced_likelihood
+from boxrec.batch.scorers.decoder import SHARED, Decoder, latent
 
 L2 = 1e-5  # λ_1
 VSE = 0.01  # λ_2
 SPREAD = 100.0  # penalises queries that vary widely, so that a low rank is enough
-TRAINING_REGIONS = 48  # a random few stand in for the whole map, which also regularises
+TRAINING_REGIONS = 48  # a random few stand in for the whole map
+WARM_EPOCHS = 8
+INPUT_DROPOUT = 0.1
+RATE = 1e-4
 
 
 class Attention(Scorer):
-    BATCH = 32
-    LEARNING_RATE = 3e-4
-    DECAY = 0.0
     PLAIN_BATCH = 2
     EFFORTS = len(factorised.EFFORTS)
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
         self.decoders = nn.ModuleList(Decoder(shape.sizes["regions"], shape.words) for _ in shape.pairs)
-        for pair in range(len(shape.pairs)):
-            self.decoder(pair).u_d.detach().mul_(0.05)
 
     def decoder(self, pair: int) -> Decoder:
         return cast(Decoder, self.decoders[pair])
 
-    def loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
+    def stages(self, epochs: int) -> list[Stage]:
+        """First one decoder learns every slot pair, with even attention. Then each goes its own way."""
+        return [
+            Stage(self._even_loss, WARM_EPOCHS, batch=64, rate=1e-3, decay=0.05, reads=("pooled", "words"), before=self._start),
+            Stage(self._loss, epochs, batch=32, rate=RATE, decay=0.0, reads=("regions", "pooled", "words"), before=self._part),
+        ]
+
+    def _start(self) -> None:
+        """Mirrored units make Eq. 10 start as |w·(a + b)| − |w·(a − b)|, which already compares the items."""
+        for pair in range(len(self.decoders)):
+            decoder = self.decoder(pair)
+            decoder.w_s[SHARED // 2 :] = decoder.w_s[: SHARED // 2]
+            signs = torch.tensor([1.0, -1.0]).to(decoder.w_s).repeat_interleave(SHARED // 2)
+            decoder.u_s.copy_(decoder.w_s * signs[:, None])
+            decoder.w_r.copy_(torch.stack((-signs, signs)) / 40)
+            decoder.u_d.mul_(0.05)
+            decoder.v_d.zero_()
+
+    def _part(self) -> None:
+        for pair in range(1, len(self.decoders)):
+            for name in ("w_p", "w_e", "w_s", "u_s"):
+                self.decoder(pair).get_parameter(name).copy_(self.decoder(0).get_parameter(name))
+
+    def _even_loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
+        """With even attention, all but the last step depends on one item."""
+        common = self.decoder(0)
+        first, second = (
+            latent(torch.relu(self._pooled(side) @ common.w_p.T) + common.text(side["words"]), self.training) @ weight.T
+            for side, weight in ((rows, common.w_s), (columns, common.u_s))
+        )
+        return balanced_likelihood((leaky_relu(first[:, None] + second) @ self.decoder(pair).readout).float(), targets)
+
+    def _loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
         """Eq. 13 to 16 over every row with every column."""
         decoder = self.decoder(pair)
         sides = rows, columns
@@ -54,7 +85,12 @@ class Attention(Scorer):
         keys = torch.tanh(nn.functional.linear(regions, decoder.w_d, centre))
         slopes = (1 - keys.square()) @ ((queries - centre) * decoder.v_d).T
         weights = ((keys @ decoder.v_d)[:, :, None] + slopes).softmax(dim=1)
-        return torch.relu(weights.mT @ regions @ decoder.w_p.T)
+        # The chosen regions give only the departure from the mean, which is known for the whole map.
+        attended = self._pooled(items)[:, None] + (weights - 1 / len(chosen)).mT @ regions
+        return torch.relu(attended @ decoder.w_p.T)
+
+    def _pooled(self, items: Features) -> Tensor:
+        return dropout(self.standard["regions"](items["pooled"]), INPUT_DROPOUT, self.training)
 
     def logits(self, pair: int, first: Features, second: Features) -> Tensor:
         decoder = self.decoder(pair)

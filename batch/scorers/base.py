@@ -49,6 +49,19 @@ class Targets:
     drawn: Tensor  # unlabelled, and fair to count against the good ones
 
 
+@dataclass(frozen=True)
+class Stage:
+    """A part of training."""
+
+    loss: Callable[[int, Features, Features, Targets], Tensor]  # of a slot pair's rows and columns
+    epochs: int
+    batch: int  # labelled pairs in a step
+    rate: float
+    decay: float
+    reads: tuple[str, ...]
+    before: Callable[[], None] = lambda: None
+
+
 class Standardiser(nn.Module):
     """Keeps the training items' statistics, so that a score never depends on the rest of a catalogue."""
 
@@ -73,9 +86,6 @@ class Standardiser(nn.Module):
 class Scorer(nn.Module, ABC):
     """`pair` is a position in `shape.pairs`. Rows are of the pair's first slot, and columns of its second."""
 
-    BATCH: ClassVar[int]  # labelled pairs in a training step
-    LEARNING_RATE: ClassVar[float]
-    DECAY: ClassVar[float]
     PLAIN_BATCH: ClassVar[int]  # pairs to give `logits` at once
     EFFORTS: ClassVar[int]  # the settings of `scores`, from the fastest to the most exact
 
@@ -88,7 +98,7 @@ class Scorer(nn.Module, ABC):
         self.register_buffer("calibration", torch.tensor([[1.0, 0.0]] * len(shape.pairs)))
 
     @abstractmethod
-    def loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor: ...
+    def stages(self, epochs: int) -> list[Stage]: ...
 
     @abstractmethod
     def logits(self, pair: int, first: Features, second: Features) -> Tensor:

@@ -38,8 +38,13 @@ class Decoder(nn.Module):
 
     def match(self, first: Tensor, second: Tensor) -> Tensor:
         """Eq. 9 to 11, from each item's visual vector plus its text vector."""
-        first, second = (dropout(torch.tanh(side), DROPOUT, self.training) for side in (first, second))
+        first, second = latent(first, self.training), latent(second, self.training)
         return leaky_relu(first @ self.w_s.T + second @ self.u_s.T) @ self.readout
+
+
+def latent(summed: Tensor, training: bool) -> Tensor:
+    """Eq. 9."""
+    return dropout(torch.tanh(summed), DROPOUT, training)
 
 
 def _xavier(rows: int, columns: int) -> nn.Parameter:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from boxrec.batch.device import Device
-from boxrec.batch.scorers.base import Features, Scorer, Standardiser, Targets
+from boxrec.batch.scorers.base import Features, Scorer, Stage, Standardiser, Targets
 
 STANDARDISED_BYTES = 200 << 20
 
@@ -52,29 +52,29 @@ def standardise(scorer: Scorer, items: Features) -> None:
         cast(Standardiser, standardiser).fit(items[name][::step])
 
 
-def steps(scorer: Scorer, examples: list[Examples]) -> int:
-    """In one epoch."""
-    return sum(math.ceil(len(pairs) / scorer.BATCH) for pairs in examples)
+def steps(stage: Stage, examples: list[Examples]) -> int:
+    return stage.epochs * sum(math.ceil(len(pairs) / stage.batch) for pairs in examples)
 
 
 def fit(
-    scorer: Scorer, items: Features, seasons: Tensor, examples: list[Examples], epochs: int, device: Device
+    scorer: Scorer, stage: Stage, items: Features, seasons: Tensor, examples: list[Examples], device: Device
 ) -> Iterator[None]:
     """Trains, and yields after each step. `seasons` numbers each item's season, with 0 for none."""
     scorer.to(device.place)
-    optimiser = torch.optim.AdamW(scorer.parameters(), weight_decay=scorer.DECAY, fused=True)
-    total = epochs * steps(scorer, examples)
+    with torch.no_grad():
+        stage.before()
+    optimiser = torch.optim.AdamW(scorer.parameters(), weight_decay=stage.decay, fused=True)
+    items = Features({name: items[name] for name in stage.reads})
+    total = steps(stage, examples)
     grids = [_Grids(pairs, seasons) for pairs in examples]
-    # bfloat16 on a GPU too, since it needs no loss scaling.
-    half = torch.cuda.is_bf16_supported(False) if device.is_gpu else device.dtype == torch.bfloat16
-    for step, (pair, batch) in enumerate(_batches(examples, scorer.BATCH, epochs)):
+    for step, (pair, batch) in enumerate(_batches(examples, stage.batch, stage.epochs)):
         warmth, decline = min(1, (step + 1) / (0.05 * total)), 1 - step / total
-        optimiser.param_groups[0]["lr"] = scorer.LEARNING_RATE * warmth * decline
+        optimiser.param_groups[0]["lr"] = stage.rate * warmth * decline
         rows, columns, masks = grids[pair].grid(batch)
         sides = [items.rows(side).apply(lambda tensor: tensor.to(device.place)) for side in (rows, columns)]
         scorer.train()
-        with torch.autocast(device.place.type, torch.bfloat16, enabled=half):
-            loss = scorer.loss(pair, sides[0], sides[1], Targets(*masks.to(device.place)))
+        with device.mixed_precision():
+            loss = stage.loss(pair, sides[0], sides[1], Targets(*masks.to(device.place)))
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()
@@ -99,7 +99,7 @@ def example_logits(scorer: Scorer, pair: int, items: Features, examples: Example
         first, second = (
             items.rows(side[batch]).apply(device.upload) for side in (examples.first, examples.second)
         )
-        with torch.autocast(device.place.type, device.dtype, enabled=device.dtype != torch.float32):
+        with device.mixed_precision():
             return scorer.logits(pair, first, second).float().cpu()
 
     if not len(examples):

@@ -9,6 +9,7 @@ from boxrec.batch.scorers import Shape
 from boxrec.batch.scorers.base import (
     Features,
     Scorer,
+    Stage,
     Targets,
     balanced_likelihood,
     masked_mean,
@@ -18,14 +19,11 @@ from boxrec.batch.scorers.base import (
 HIDDEN = 1024
 SIZE = 128
 DROPOUT = 0.3
-SCALE = 10
+SCALE = 3.5
 CPU_PANEL = (256, 512)  # its float32 products stay in a core's cache until they are bytes
 
 
 class Towers(Scorer):
-    BATCH = 128
-    LEARNING_RATE = 1e-3
-    DECAY = 0.05
     PLAIN_BATCH = 512
     EFFORTS = 1
 
@@ -45,7 +43,10 @@ class Towers(Scorer):
         hidden = self.photo(dropout(photo, DROPOUT, self.training)) + self.words(words)
         return normalize(self.out(dropout(gelu(hidden), DROPOUT, self.training)).float(), dim=1)
 
-    def loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
+    def stages(self, epochs: int) -> list[Stage]:
+        return [Stage(self._loss, epochs, batch=128, rate=1e-3, decay=0.05, reads=(*self.shape.sizes, "words"))]
+
+    def _loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
         logits = (SCALE * (self.embed(rows) * self.diagonals[pair]) @ self.embed(columns).T).float()
         # InfoNCE both ways: each good cell against the cells of its row, then its column, that are not.
         rivals = logits.masked_fill(~(targets.drawn | targets.bad), -1e4)
