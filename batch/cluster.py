@@ -210,7 +210,9 @@ def _places(
 ) -> Iterator[tuple[tuple[str, int], int, dict[str, Any]]]:
     """A name, a number of cores and Ray's options for each actor that the nodes have room for."""
     shares = [
-        int(node.get("CPU", 0) / node["GPU"]) for node in nodes.values() for _ in range(int(node.get("GPU", 0)))
+        int(node.get("CPU", 0) / node["GPU"])
+        for node in nodes.values()
+        for _ in range(int(node.get("GPU", 0)))
     ]
     if gpus or (shares and gpus is None):
         # Tied to no node, so that an autoscaler sees those that wait.

@@ -28,10 +28,14 @@ class Device:
     def best(cls, cores: int | None = None, room: float = 1.0) -> "Device":
         cores = cores or torch.get_num_threads()
         if torch.cuda.is_available():
-            return cls(torch.device("cuda"), torch.float16, cores, int(room * 0.7 * torch.cuda.mem_get_info()[1]))
+            return cls(
+                torch.device("cuda"), torch.float16, cores, int(room * 0.7 * torch.cuda.mem_get_info()[1])
+            )
         # Without these instructions bfloat16 is emulated, and far slower than float32.
         native = torch.cpu.get_capabilities().get("avx512_bf16", False)
-        return cls(torch.device("cpu"), torch.bfloat16 if native else torch.float32, cores, int(room * CPU_MEMORY))
+        return cls(
+            torch.device("cpu"), torch.bfloat16 if native else torch.float32, cores, int(room * CPU_MEMORY)
+        )
 
     def __str__(self) -> str:
         name = torch.cuda.get_device_name() if self.is_gpu else f"{self.cores} CPU cores"

@@ -50,7 +50,12 @@ def forecast(catalogue: str, store: Folder, options: Options) -> Forecast:
         + to_encode * (card.photo_bytes + THUMBNAIL_BYTES)
         + len(entries) * ITEM_BYTES
         + (0 if night.builds_on_last else sum(file.size for file in card.files)),
-        seconds=math.ceil(1 + START_SECONDS * bool(to_encode or pairs) + to_encode / rates["encode"] + pairs / rates["score"]),
+        seconds=math.ceil(
+            1
+            + START_SECONDS * bool(to_encode or pairs)
+            + to_encode / rates["encode"]
+            + pairs / rates["score"]
+        ),
         rates=rates,
         measured=list(night.rates()),
     )

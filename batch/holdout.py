@@ -39,13 +39,17 @@ def split(
         else:
             held = [pair for pair in pairs if items[pair.lead].style in styles]
             kept = [
-                pair for pair in pairs if styles.isdisjoint(items[id].style for id in (pair.lead, pair.first, pair.second))
+                pair
+                for pair in pairs
+                if styles.isdisjoint(items[id].style for id in (pair.lead, pair.first, pair.second))
             ]
         if not any(pair.good for pair in kept):
             kept, held = pairs, []
         training[name], held_out[name] = kept, _with_false_pairs(held, kept, items, known, generator)
     if not any(held_out.values()):
-        raise BoxrecError("no labels can be held out to calibrate on; label more styles, or pass other pairs as --valid")
+        raise BoxrecError(
+            "no labels can be held out to calibrate on; label more styles, or pass other pairs as --valid"
+        )
     return training, held_out
 
 
@@ -54,7 +58,9 @@ def _by_slot_pair(pairs: Sequence[LabelledPair], items: Mapping[str, Item]) -> B
     groups = defaultdict(list)
     for pair in pairs:
         groups[items[pair.first].slot, items[pair.second].slot].append(pair)
-    return {pair_name(slots): groups[slots] for slots in SLOT_PAIRS if any(pair.good for pair in groups[slots])}
+    return {
+        pair_name(slots): groups[slots] for slots in SLOT_PAIRS if any(pair.good for pair in groups[slots])
+    }
 
 
 def _held_out_styles(leads: list[str], generator: random.Random) -> set[str]:

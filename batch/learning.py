@@ -35,13 +35,17 @@ def learn(lesson: Lesson, device: Device) -> Learnt:
     kind = SCORERS[lesson.scorer]
     table = FeatureTable(lesson.store, lesson.encoder)
     if not table.rows:
-        raise BoxrecError(f"a worker cannot see {lesson.store}; use an s3:// store, or mount it on every node")
+        raise BoxrecError(
+            f"a worker cannot see {lesson.store}; use an s3:// store, or mount it on every node"
+        )
     vocabulary = words.vocabulary(item.text for item in lesson.items)
     sizes = {name: table.shape(name)[-1] for name in kind.reads}
-    scorer = kind.build(Shape(tuple(lesson.training), len(vocabulary), sizes)).eval()
+    scorer = kind.build(Shape(tuple(lesson.training), len(vocabulary), sizes, kind.widths)).eval()
     items = load_items(lesson, table, scorer, vocabulary, device)
     rows = {item.id: row for row, item in enumerate(lesson.items)}
-    training, held_out = ([examples(pairs, rows) for pairs in part.values()] for part in (lesson.training, lesson.held_out))
+    training, held_out = (
+        [examples(pairs, rows) for pairs in part.values()] for part in (lesson.training, lesson.held_out)
+    )
 
     for stage in scorer.stages(lesson.epochs):
         with progress("Training", fitting.steps(stage, training), "steps") as bar:
@@ -53,12 +57,16 @@ def learn(lesson: Lesson, device: Device) -> Learnt:
         _Judged(fitting.example_logits(scorer, pair, items, held, device).double().numpy(), held.good.numpy())
         for pair, held in enumerate(held_out)
     ]
-    pooled = _Judged(np.concatenate([one.logits for one in judged]), np.concatenate([one.good for one in judged]))
+    pooled = _Judged(
+        np.concatenate([one.logits for one in judged]), np.concatenate([one.good for one in judged])
+    )
     cards = {}
     for pair, name in enumerate(lesson.training):
-        sides = [items.rows(torch.tensor([rows[id] for id in lesson.samples[slot]])) for slot in name.split("-")]
+        sides = [
+            items.rows(torch.tensor([rows[id] for id in lesson.samples[slot]])) for slot in name.split("-")
+        ]
         cards[name] = _calibrate(scorer, pair, judged[pair], pooled, sides, device)
-    return Learnt(safetensors.torch.save(scorer.cpu().state_dict()), cards, sizes, vocabulary)
+    return Learnt(safetensors.torch.save(scorer.cpu().state_dict()), cards, scorer.shape, vocabulary)
 
 
 def load_items(
@@ -73,7 +81,9 @@ def load_items(
         arrays[name] = table.read(lesson.photos, name, out)
     items = Features.of(arrays | {"words": words.numbered([item.text for item in lesson.items], vocabulary)})
     fitting.standardise(scorer, items)
-    return scorer.hoist(items, device).apply(lambda tensor: tensor.clone() if tensor.is_inference() else tensor)
+    return scorer.hoist(items, device).apply(
+        lambda tensor: tensor.clone() if tensor.is_inference() else tensor
+    )
 
 
 def seasons(lesson: Lesson) -> torch.Tensor:
@@ -82,7 +92,9 @@ def seasons(lesson: Lesson) -> torch.Tensor:
 
 
 def examples(pairs: list[LabelledPair], rows: dict[str, int]) -> fitting.Examples:
-    columns = torch.tensor([(rows[pair.first], rows[pair.second], pair.good) for pair in pairs], dtype=torch.long)
+    columns = torch.tensor(
+        [(rows[pair.first], rows[pair.second], pair.good) for pair in pairs], dtype=torch.long
+    )
     first, second, good = columns.view(-1, 3).T
     return fitting.Examples(first, second, good.bool())
 
@@ -97,7 +109,9 @@ def _calibrate(
     scorer.calibration[pair] = torch.tensor([slope, intercept])
     rows, columns = (scorer.prepare(side.apply(device.upload), device) for side in sides)
     scores, _, effort = checked_scores(scorer, pair, rows, columns, device, 0, PAIRS_CHECKED)
-    threshold = calibration.threshold(calibration.sigmoid(slope * basis.logits + intercept), basis.good, scores.numpy())
+    threshold = calibration.threshold(
+        calibration.sigmoid(slope * basis.logits + intercept), basis.good, scores.numpy()
+    )
     true_scores = np.rint(255 * calibration.sigmoid(slope * own.logits[own.good] + intercept))
     return PairCard(
         threshold=threshold,

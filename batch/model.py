@@ -38,6 +38,7 @@ class Card(Struct, frozen=True, kw_only=True):
     encoder: EncoderSpec
     pairs: dict[str, PairCard]  # in the order of the scorer's weights
     sizes: dict[str, int]
+    widths: tuple[int, int]
     photo_bytes: int  # in the table of features
     vocabulary: tuple[str, ...]
     files: tuple[StoredFile, ...]
@@ -47,7 +48,9 @@ class Card(Struct, frozen=True, kw_only=True):
         import torch
 
         with torch.device("meta"):
-            scorer = SCORERS[self.scorer].build(Shape(tuple(self.pairs), len(self.vocabulary), self.sizes))
+            scorer = SCORERS[self.scorer].build(
+                Shape(tuple(self.pairs), len(self.vocabulary), self.sizes, self.widths)
+            )
         scorer.load_state_dict(safetensors.torch.load(weights), assign=True)
         return scorer.eval().requires_grad_(False)
 
@@ -64,7 +67,9 @@ class Model:
         try:
             self._text = folder.read(CARD)
             if (version := msgspec.json.decode(self._text, type=_Version).format) > FORMAT:
-                raise BoxrecError(f"{folder} has format {version}, and this boxrec reads up to {FORMAT}; upgrade it")
+                raise BoxrecError(
+                    f"{folder} has format {version}, and this boxrec reads up to {FORMAT}; upgrade it"
+                )
             self.card = msgspec.json.decode(self._text, type=Card)
         except MissingError as error:
             raise MissingError(f"there is no model in {folder}; make one with boxrec train") from error

@@ -61,7 +61,8 @@ class Night:
             unreadable=self.last.unreadable if self.last and not options.rebuild else {},
         )
         self.new_items = sum(
-            item.id not in self._live or item.image not in self.last_photos.found for item in self.catalogue.items
+            item.id not in self._live or item.image not in self.last_photos.found
+            for item in self.catalogue.items
         )
         if self._items and not options.force:
             guards.check_losses(self._live, self.catalogue.rows, f"are not usable in {catalogue}")
@@ -85,7 +86,10 @@ class Night:
     def plan(self, entries: list[Entry]) -> Plan:
         scored = Scored()
         if self.last and self.builds_on_last:
-            numbers = {(id, record.inputs): record.number for id, record in zip(self._live, self._records, strict=True)}
+            numbers = {
+                (id, record.inputs): record.number
+                for id, record in zip(self._live, self._records, strict=True)
+            }
             scored = Scored(numbers, self.last.numbers, self.last.tiles, self.last.strips)
         side = SCORERS[self.model.card.scorer].tile_side
         return make_plan(scored, entries, self.model.hash, self.thresholds, side, self.number)
@@ -109,7 +113,9 @@ class Night:
         if self.options.model:
             return Model(Folder.at(self.options.model))
         if self.last is None:
-            raise MissingError(f"{self.store} has no model yet; make one with boxrec train, and pass it as --model")
+            raise MissingError(
+                f"{self.store} has no model yet; make one with boxrec train, and pass it as --model"
+            )
         return stored_model(self.store, self.last.model)
 
     def _last_items(self) -> ItemTable | None:

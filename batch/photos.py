@@ -58,7 +58,9 @@ class Encode:
     spec: EncoderSpec
     weights: bytes
 
-    def open(self, device: "Device") -> Callable[[Mapping[str, bytes]], tuple[list["Encoded"], dict[str, str]]]:
+    def open(
+        self, device: "Device"
+    ) -> Callable[[Mapping[str, bytes]], tuple[list["Encoded"], dict[str, str]]]:
         from boxrec.batch.encoders.encoder import Encoder
 
         return Encoder(self.spec, self.weights, device)
@@ -74,7 +76,9 @@ def new_photos(
         fetched = fetcher.fetch(image, known.validator if known and known.hash in encoded else "")
         if known and fetched.content is None:
             return known, None
-        return Photo(hashlib.sha256(fetched.content or b"").hexdigest()[:32], fetched.validator), fetched.content
+        return Photo(
+            hashlib.sha256(fetched.content or b"").hexdigest()[:32], fetched.validator
+        ), fetched.content
 
     sent = set()
     with progress("Photos", len(images), "photos") as bar:
@@ -94,7 +98,13 @@ def new_photos(
 
 
 def encode_photos(
-    images: Collection[str], before: Photos, fetcher: Fetcher, spec: EncoderSpec, weights: Callable[[], bytes], store: Folder, workers: Workers
+    images: Collection[str],
+    before: Photos,
+    fetcher: Fetcher,
+    spec: EncoderSpec,
+    weights: Callable[[], bytes],
+    store: Folder,
+    workers: Workers,
 ) -> Photos:
     table = FeatureTable(store, spec.hash)
     photos = Photos()

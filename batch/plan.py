@@ -55,7 +55,9 @@ class Piece:
 
     @cached_property
     def key(self) -> str:
-        return digest(str(self.span), str(self.numbers.tolist()), *(part for one in self.inputs for part in one))
+        return digest(
+            str(self.span), str(self.numbers.tolist()), *(part for one in self.inputs for part in one)
+        )
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,9 @@ def make_plan(
                 is_new = rows.before is None or columns.before is None
                 if is_new or compact:
                     name = f"tiles/{release}-{digest(model, pair, rows.key, columns.key)}.npy"
-                    (to_score if is_new else to_copy).append(TileJob(name, pair, thresholds[pair], rows, columns))
+                    (to_score if is_new else to_copy).append(
+                        TileJob(name, pair, thresholds[pair], rows, columns)
+                    )
     strips = (0 if compact else last.strips) + (adds and any(old.values()))
     return Plan(numbers, given, strips, [] if compact else list(last.tiles), to_copy, to_score)
 

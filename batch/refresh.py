@@ -45,7 +45,13 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
 
         with _timed(seconds, "encode"):
             photos = encode_photos(
-                night.images, night.last_photos, night.fetcher, model.card.encoder, lambda: model.read(ENCODER), store, workers
+                night.images,
+                night.last_photos,
+                night.fetcher,
+                model.card.encoder,
+                lambda: model.read(ENCODER),
+                store,
+                workers,
             )
             entries, problems = night.settle(photos)
         with _timed(seconds, "score"):

@@ -51,7 +51,9 @@ class TileScorer:
                 rows, columns = self._block(job.rows, top, bottom), self._block(job.columns, left, right)
                 samples = min(PAIRS_CHECKED, 8 + len(rows) * len(columns) // PAIRS_A_CHECK)
                 with self._computing:
-                    scores, error, _ = checked_scores(self._scorer, pair, rows, columns, self._device, effort, samples)
+                    scores, error, _ = checked_scores(
+                        self._scorer, pair, rows, columns, self._device, effort, samples
+                    )
                 blocks[-1].append(scores.numpy())
                 largest = max(largest, error)
         return blocks[0][0] if len(blocks) == len(blocks[0]) == 1 else np.block(blocks), largest

@@ -49,7 +49,9 @@ def make_tiles(night: Night, plan: Plan, workers: Workers) -> tuple[list[Tile], 
     pairs, largest_error = sum(job.pairs for job in to_score), 0.0
     if to_score:
         with progress("Scores", pairs, "pairs") as bar:
-            for job, (tile, error) in workers.map(Score(store, night.model.card, night.model.read(SCORER)), to_score):
+            for job, (tile, error) in workers.map(
+                Score(store, night.model.card, night.model.read(SCORER)), to_score
+            ):
                 made[job.name] = tile
                 largest_error = max(largest_error, error)
                 bar.update(job.pairs)

@@ -15,7 +15,7 @@ from boxrec.batch.fetching import Fetcher
 from boxrec.batch.labels import LabelledPair, read_labels
 from boxrec.batch.model import ENCODER, RETRIEVAL, SCORER, Card, Model, PairCard
 from boxrec.batch.photos import Photos, encode_photos
-from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS
+from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS, Shape
 from boxrec.batch.usable import photo_problems, read_usable, warn
 from boxrec.batch.vectors import fit_projection
 from boxrec.batch.workers import ClusterOptions, Worker, Workers
@@ -63,7 +63,7 @@ class Lesson:
 class Learnt:
     weights: bytes
     pairs: dict[str, PairCard]
-    sizes: dict[str, int]
+    shape: Shape
     vocabulary: tuple[str, ...]
 
 
@@ -90,7 +90,8 @@ def train(location: str, labels: Sequence[str], store: Folder, out: Folder, opti
         scorer=options.scorer,
         encoder=spec,
         pairs=learnt.pairs,
-        sizes=learnt.sizes,
+        sizes=learnt.shape.sizes,
+        widths=learnt.shape.widths,
         photo_bytes=table.photo_bytes,
         vocabulary=learnt.vocabulary,
         files=tuple(StoredFile.of(name, content) for name, content in files.items()),
@@ -119,10 +120,15 @@ def prepare_lesson(
     photo_problems(catalogue, photos)
 
     items = {item.id: item for item in catalogue.items if item.image in photos.found}
-    pairs, valid = ([pair for pair in part if {pair.first, pair.second, pair.lead} <= items.keys()] for part in (pairs, valid))
+    pairs, valid = (
+        [pair for pair in part if {pair.first, pair.second, pair.lead} <= items.keys()]
+        for part in (pairs, valid)
+    )
     training, held_out = holdout.split(pairs, valid, items, options.seed)
     shuffled = random.Random(options.seed).sample(sorted(items), len(items))
-    samples: dict[str, list[str]] = {slot: [id for id in shuffled if items[id].slot == slot][:SAMPLE_A_SLOT] for slot in SLOTS}
+    samples: dict[str, list[str]] = {
+        slot: [id for id in shuffled if items[id].slot == slot][:SAMPLE_A_SLOT] for slot in SLOTS
+    }
     needed = {id for pair in pairs + valid for id in (pair.first, pair.second)}.union(*samples.values())
     used = [items[id] for id in sorted(needed)]
     lesson = Lesson(

@@ -33,7 +33,9 @@ def photo_problems(catalogue: Catalogue, photos: Photos) -> list[Problem]:
             problems.append(Problem(catalogue.rows[item.id], item.id, reason))
     warn([at_row(catalogue.location, problem.row, problem.reason) for problem in problems])
     if not photos.found:
-        raise BoxrecError(f"no photo of {catalogue.location} can be read; row {problems[0].row}: {problems[0].reason}")
+        raise BoxrecError(
+            f"no photo of {catalogue.location} can be read; row {problems[0].row}: {problems[0].reason}"
+        )
     return sorted((*catalogue.problems, *problems), key=lambda problem: problem.row)
 
 

@@ -19,12 +19,17 @@ def fit_projection(table: FeatureTable, photos: Sequence[str]) -> bytes:
     """The principal components of these photos' features, as safetensors."""
     parts = [table.read(photos, name).astype(np.float32) for name in _WEIGHTS]
     spreads = [np.sqrt(part.var(axis=0).sum()) + 1e-6 for part in parts]
-    scales = [np.full(part.shape[1], weight / spread) for part, weight, spread in zip(parts, _WEIGHTS.values(), spreads, strict=True)]
+    scales = [
+        np.full(part.shape[1], weight / spread)
+        for part, weight, spread in zip(parts, _WEIGHTS.values(), spreads, strict=True)
+    ]
     features, scale = np.hstack(parts), np.concatenate(scales).astype(np.float32)
     mean = features.mean(axis=0)
     centred = (features - mean) * scale
     components = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :VECTOR_SIZE]
-    return safetensors.numpy.save({"mean": mean, "components": np.ascontiguousarray(components * scale[:, None])})
+    return safetensors.numpy.save(
+        {"mean": mean, "components": np.ascontiguousarray(components * scale[:, None])}
+    )
 
 
 def retrieval_vectors(table: FeatureTable, photos: Sequence[str], projection: bytes) -> Vectors:

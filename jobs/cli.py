@@ -29,7 +29,9 @@ class _Commands(click.Group):
         except ModuleNotFoundError as error:
             if error.name not in _BATCH_LIBRARIES:
                 raise
-            raise click.ClickException(f"this command needs {error.name}; install boxrec with its [batch] extra") from error
+            raise click.ClickException(
+                f"this command needs {error.name}; install boxrec with its [batch] extra"
+            ) from error
 
 
 def _folder(context: click.Context, parameter: click.Parameter, location: str) -> "Folder":
@@ -45,10 +47,23 @@ _port = click.option("--port", type=click.IntRange(1, 65535), default=8000, show
 
 def _batch_options(command: Command) -> Command:
     for option in (
-        click.option("--wait", type=click.FloatRange(0), default=120, show_default=True, help="Seconds to wait for workers."),
+        click.option(
+            "--wait",
+            type=click.FloatRange(0),
+            default=120,
+            show_default=True,
+            help="Seconds to wait for workers.",
+        ),
         click.option("--gpus", type=click.IntRange(0), help="Wait for at least this many GPUs. 0 uses none."),
-        click.option("--address", envvar="RAY_ADDRESS", help="A Ray cluster. Without one, Ray runs embedded."),
-        click.option("--allow-host", "allowed_hosts", multiple=True, help="An internal host that photos may come from. Repeats."),
+        click.option(
+            "--address", envvar="RAY_ADDRESS", help="A Ray cluster. Without one, Ray runs embedded."
+        ),
+        click.option(
+            "--allow-host",
+            "allowed_hosts",
+            multiple=True,
+            help="An internal host that photos may come from. Repeats.",
+        ),
     ):
         command = option(command)
     return command
@@ -90,7 +105,9 @@ def check(catalogue: str, as_json: bool) -> None:
 
 @main.command()
 @click.argument("catalogue")
-@click.option("--labels", required=True, multiple=True, help="Looks, judged pairs or judged outfits. Repeats.")
+@click.option(
+    "--labels", required=True, multiple=True, help="Looks, judged pairs or judged outfits. Repeats."
+)
 @_store
 @click.option("--out", required=True, callback=_folder, help="The folder or s3:// URL for the model.")
 @click.option("--valid", help="Labels to calibrate on. Without them, some are held out by style.")

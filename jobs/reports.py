@@ -17,15 +17,21 @@ if TYPE_CHECKING:
 def catalogue(read: "Catalogue") -> str:
     slots = _counts(Counter(item.slot for item in read.items))
     lines = [f"{read.location}, row {problem.row}: {problem.reason}" for problem in read.problems]
-    return "\n".join([*lines, f"{len(read.items):,} items ({slots or 'none'}); {len(read.problems):,} rows left out."])
+    return "\n".join(
+        [*lines, f"{len(read.items):,} items ({slots or 'none'}); {len(read.problems):,} rows left out."]
+    )
 
 
 def model(trained: "Model") -> str:
-    lines = [f"{'slot pair':<18}{'held out':>9}{'AUC':>7}{'threshold':>11}{'true kept':>11}{'all passing':>13}"]
+    lines = [
+        f"{'slot pair':<18}{'held out':>9}{'AUC':>7}{'threshold':>11}{'true kept':>11}{'all passing':>13}"
+    ]
     for name, pair in trained.card.pairs.items():
         auc = "-" if pair.auc is None else f"{pair.auc:.3f}"
         kept = "-" if pair.true_kept is None else f"{pair.true_kept:.0%}"
-        lines.append(f"{name:<18}{pair.held_out:>9}{auc:>7}{pair.threshold / 255:>11.3f}{kept:>11}{pair.passing:>13.0%}")
+        lines.append(
+            f"{name:<18}{pair.held_out:>9}{auc:>7}{pair.threshold / 255:>11.3f}{kept:>11}{pair.passing:>13.0%}"
+        )
     return "\n".join([*lines, f"Wrote the {trained.card.scorer} model to {trained.folder}."])
 
 
@@ -36,7 +42,9 @@ def refresh(result: "Report | Forecast") -> str:
             f"Snapshot {result.snapshot}: {result.items:,} items, {result.problem_count:,} problems.\n"
             f"Encoded {result.encoded:,} photos and scored {result.scored_pairs:,} pairs ({seconds})."
         )
-    basis = f"this store's measured {' and '.join(result.measured)} rate" if result.measured else "two CPU cores"
+    basis = (
+        f"this store's measured {' and '.join(result.measured)} rate" if result.measured else "two CPU cores"
+    )
     return (
         f"{result.items:,} items: {result.photos_to_encode:,} photos to encode, {result.pairs_to_score:,} pairs "
         f"to score and {result.pairs_to_copy:,} to copy.\nAbout {_size(result.bytes_to_write)} to write, "
@@ -58,7 +66,9 @@ def status(store: "Status") -> str:
         f"Releases kept: {', '.join(map(str, store.releases))}.",
     ]
     if store.failure:
-        lines.append(f"A later refresh failed at {store.failure.at:%Y-%m-%d %H:%M} UTC: {store.failure.message}")
+        lines.append(
+            f"A later refresh failed at {store.failure.at:%Y-%m-%d %H:%M} UTC: {store.failure.message}"
+        )
     return "\n".join(lines)
 
 

@@ -18,16 +18,28 @@ def check_address(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        raise BoxrecError(f"cannot listen on {host} port {port}: {error.strerror}; choose another --port") from error
+        raise BoxrecError(
+            f"cannot listen on {host} port {port}: {error.strerror}; choose another --port"
+        ) from error
 
 
 def serve(store: Folder, host: str, port: int, workers: int) -> None:
     check_address(host, port)
-    app: Starlette | str = create_app(store)  # with several workers too: it checks, downloads and compiles once
+    app: Starlette | str = create_app(
+        store
+    )  # with several workers too: it checks, downloads and compiles once
     if workers > 1:
         os.environ[_STORE] = store.location
         app = f"{__name__}:worker_app"
-    uvicorn.run(app, host=host, port=port, workers=workers, factory=workers > 1, access_log=False, timeout_worker_healthcheck=60)
+    uvicorn.run(
+        app,
+        host=host,
+        port=port,
+        workers=workers,
+        factory=workers > 1,
+        access_log=False,
+        timeout_worker_healthcheck=60,
+    )
 
 
 def worker_app() -> Starlette:

@@ -73,7 +73,11 @@ async def _refusal(request: Request, error: Exception) -> Response:
         fields = {"code": error.code, "message": str(error), "field": error.field}
         return _json({"error": fields}, _STATUS.get(error.code, 422))
     status = HTTPStatus(getattr(error, "status_code", 400))
-    fields = {"code": status.name.lower(), "message": f"{request.method} {request.url.path}: {status.phrase}", "field": None}
+    fields = {
+        "code": status.name.lower(),
+        "message": f"{request.method} {request.url.path}: {status.phrase}",
+        "field": None,
+    }
     return _json({"error": fields}, status, getattr(error, "headers", None))
 
 

@@ -42,12 +42,17 @@ def assemble(shelf: Shelf, slots: Sequence[Rows]) -> Outfits:
 @compiled
 def _combine(top_bottom: Scores, top_shoes: Scores, bottom_shoes: Scores) -> tuple[Numbers, Numbers]:
     tops, (bottoms, pairs) = len(top_bottom), bottom_shoes.shape
-    items, scores = np.empty((tops * bottoms * pairs, 3), np.int64), np.empty(tops * bottoms * pairs, np.int64)
+    items, scores = (
+        np.empty((tops * bottoms * pairs, 3), np.int64),
+        np.empty(tops * bottoms * pairs, np.int64),
+    )
     count = 0
     for top in range(tops):
         for bottom in range(bottoms):
             for shoes in range(pairs if top_bottom[top, bottom] else 0):
                 items[count, 0], items[count, 1], items[count, 2] = top, tops + bottom, tops + bottoms + shoes
-                scores[count] = min(top_bottom[top, bottom], top_shoes[top, shoes], bottom_shoes[bottom, shoes])
+                scores[count] = min(
+                    top_bottom[top, bottom], top_shoes[top, shoes], bottom_shoes[bottom, shoes]
+                )
                 count += scores[count] > 0
     return items[:count], scores[:count]

@@ -22,15 +22,28 @@ def cheapest_outfit(shelf: Shelf, retrieved: Sequence[Candidates]) -> list[Candi
         some = [found.take(np.sort(order[:count])) for found, order in zip(retrieved, orders, strict=True)]
         rows = [found.rows for found in some]
         total, *positions = _cheapest(*matches_among(shelf, rows), *(shelf.prices[slot] for slot in rows))
-        steps = [slot[order[count]] - slot[order[0]] for slot, order in zip(prices, orders, strict=True) if len(order) > count]
+        steps = [
+            slot[order[count]] - slot[order[0]]
+            for slot, order in zip(prices, orders, strict=True)
+            if len(order) > count
+        ]
         if not steps or 0 <= total <= floor + min(steps):
             break
-    return None if total < 0 else [found.take(np.array([place])) for found, place in zip(some, positions, strict=True)]
+    return (
+        None
+        if total < 0
+        else [found.take(np.array([place])) for found, place in zip(some, positions, strict=True)]
+    )
 
 
 @compiled
 def _cheapest(
-    top_bottom: Scores, top_shoes: Scores, bottom_shoes: Scores, tops: Numbers, bottoms: Numbers, shoes: Numbers
+    top_bottom: Scores,
+    top_shoes: Scores,
+    bottom_shoes: Scores,
+    tops: Numbers,
+    bottoms: Numbers,
+    shoes: Numbers,
 ) -> tuple[int, int, int, int]:
     """Takes prices, and gives the total and the three positions. The total is -1 where there is no outfit."""
     none = 1 << 62

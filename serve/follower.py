@@ -60,7 +60,9 @@ class Follower:
                 self.poll()
             except Exception as error:  # whatever is wrong with the store, this snapshot keeps serving
                 serving = self.shelf.snapshot.release.snapshot
-                log.warning("Staying on snapshot %s: %s", serving, error, exc_info=not isinstance(error, BoxrecError))
+                log.warning(
+                    "Staying on snapshot %s: %s", serving, error, exc_info=not isinstance(error, BoxrecError)
+                )
             self._hold(self.shelf.snapshot.release.number)
         self._hold(None)
 

@@ -36,7 +36,9 @@ def best(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> Choic
     pool = best_connected(shelf, wishes, retrieved)
     choice = _pack(shelf, wishes, pool)
     if not len(choice.outfits.items) and (cheapest := cheapest_outfit(shelf, retrieved)):
-        choice = _pack(shelf, wishes, [_with(shelf, wishes, *slot) for slot in zip(pool, cheapest, strict=True)])
+        choice = _pack(
+            shelf, wishes, [_with(shelf, wishes, *slot) for slot in zip(pool, cheapest, strict=True)]
+        )
     return choice
 
 
@@ -45,7 +47,9 @@ def _pack(shelf: Shelf, wishes: Wishes, pool: Sequence[Candidates]) -> Choice:
     prices, roles = shelf.prices[rows], _ROLES.repeat([len(found.rows) for found in pool])
     limits = wishes.budget, wishes.max_items
     box = np.zeros(len(rows), np.bool_)
-    optimal = exact.search(prices, roles, items, np.ones_like(scores), np.zeros_like(rows), *limits, box, WORK)
+    optimal = exact.search(
+        prices, roles, items, np.ones_like(scores), np.zeros_like(rows), *limits, box, WORK
+    )
     distances = np.concatenate([found.distances for found in pool])
     exact.search(prices, roles, items, scores + _OUTFIT, distances * _DISTANCE, *limits, box, TIE_WORK)
     made = exact.made(box, items)
@@ -69,10 +73,17 @@ def paper(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> Choi
         rows, items, _ = assemble(shelf, [np.sort(slot) for slot in slots])
         pool.append(np.concatenate(slots))
         rank = {row: place for place, row in enumerate(pool[-1].tolist())}
-        preferred += sorted(map(tuple, rows[items].tolist()), key=lambda outfit: [rank[row] for row in outfit])
-    box = olr.fullest_box(memoryview(shelf.prices), preferred[:PREFERRED_OUTFITS], wishes.budget, wishes.max_items)
+        preferred += sorted(
+            map(tuple, rows[items].tolist()), key=lambda outfit: [rank[row] for row in outfit]
+        )
+    box = olr.fullest_box(
+        memoryview(shelf.prices), preferred[:PREFERRED_OUTFITS], wishes.budget, wishes.max_items
+    )
     slots = [np.array([row for row in box if shelf.snapshot.slots[row] == slot], np.int64) for slot in OUTFIT]
     return Choice(np.concatenate(pool), assemble(shelf, slots), False)
 
 
-METHODS: dict[Method, Callable[[Shelf, Wishes, Sequence[Candidates]], Choice]] = {"best": best, "paper": paper}
+METHODS: dict[Method, Callable[[Shelf, Wishes, Sequence[Candidates]], Choice]] = {
+    "best": best,
+    "paper": paper,
+}

@@ -18,15 +18,29 @@ def why_empty(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> 
     if missing := [slot for slot, found in zip(OUTFIT, retrieved, strict=True) if not len(found.rows)]:
         return [_why_none(shelf, wishes, slot) for slot in missing]
     if wishes.max_items < len(OUTFIT):
-        return [Note("max_items", f"An outfit takes {len(OUTFIT)} items, and max_items is {wishes.max_items}.")]
+        return [
+            Note("max_items", f"An outfit takes {len(OUTFIT)} items, and max_items is {wishes.max_items}.")
+        ]
     cheapest = cheapest_outfit(shelf, retrieved)
     if cheapest is None:
         some = f"the cheapest {SEARCHED[-1]} of " * any(len(found.rows) > SEARCHED[-1] for found in retrieved)
-        return [Note("no_matches", f"No outfit matches among {some}the tops, bottoms and shoes that the request allows.")]
+        return [
+            Note(
+                "no_matches",
+                f"No outfit matches among {some}the tops, bottoms and shoes that the request allows.",
+            )
+        ]
     total = sum(int(shelf.prices[found.rows[0]]) for found in cheapest)
     if total > wishes.budget:
-        return [Note("budget", f"The budget is too low: the cheapest outfit costs {to_amount(total, shelf.currency)}.")]
-    return [Note("method", 'The paper’s rounds found no outfit within the budget. The method "best" finds one.')]
+        return [
+            Note(
+                "budget",
+                f"The budget is too low: the cheapest outfit costs {to_amount(total, shelf.currency)}.",
+            )
+        ]
+    return [
+        Note("method", 'The paper’s rounds found no outfit within the budget. The method "best" finds one.')
+    ]
 
 
 def _why_none(shelf: Shelf, wishes: Wishes, slot: Slot) -> Note:
@@ -40,10 +54,17 @@ def _why_none(shelf: Shelf, wishes: Wishes, slot: Slot) -> Note:
     if not len(shelf.offered(slot, wishes.audience, None)):
         return Note("stock", f"No {items} for the audience ({who}) are in stock.")
     for code, lifted, which in (
-        ("occasion", replace(wishes, price_ranges={}, excluded=NO_ROWS, liked={}), f'for the occasion "{wishes.occasion}"'),
+        (
+            "occasion",
+            replace(wishes, price_ranges={}, excluded=NO_ROWS, liked={}),
+            f'for the occasion "{wishes.occasion}"',
+        ),
         ("price_ranges", replace(wishes, excluded=NO_ROWS, liked={}), "in the price range"),
         ("exclude", replace(wishes, liked={}), "that the request does not exclude"),
     ):
         if not len(retrieve(shelf, lifted, slot).rows):
             return Note(code, f"There are no {items} {which} ({who}).")
-    return Note("liked", f"No {items} of a liked category suit the audience, occasion and price range. Like another kind.")
+    return Note(
+        "liked",
+        f"No {items} of a liked category suit the audience, occasion and price range. Like another kind.",
+    )

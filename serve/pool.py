@@ -16,7 +16,7 @@ Weights = NDArray[np.float32]
 
 WIDE = (256, 80, 64)
 POOL = (32, 10, 8)
-TASTE = 6.0  # how fast an item's weight falls with its distance
+TASTE = 2.0  # how fast an item's weight falls with its distance
 
 
 def best_connected(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> list[Candidates]:
@@ -34,32 +34,35 @@ def _weights(rows: Numbers, distances: Numbers, prices: Numbers, budget: int) ->
     weights = np.empty(len(rows), np.float32)
     for position in range(len(rows)):
         price = prices[rows[position]]
-        weights[position] = np.exp(-TASTE / UNIT * distances[position]) * min(budget / price, 1e6) * (price < budget)
+        weights[position] = (
+            np.exp(-TASTE / UNIT * distances[position]) * min(budget / price, 1e6) * (price < budget)
+        )
     return weights
 
 
 @compiled
 def _narrow(
-    top_bottom: Scores, top_shoes: Scores, bottom_shoes: Scores, top_weights: Weights, bottom_weights: Weights, shoe_weights: Weights
+    top_bottom: Scores,
+    top_shoes: Scores,
+    bottom_shoes: Scores,
+    top_weights: Weights,
+    bottom_weights: Weights,
+    shoe_weights: Weights,
 ) -> tuple[Numbers, Numbers, Numbers]:
     """Scores each item by the weight of the outfits that it is in, drops the worse half, and repeats."""
-    tops, bottoms, shoes = np.arange(len(top_weights)), np.arange(len(bottom_weights)), np.arange(len(shoe_weights))
+    tops, bottoms, shoes = (
+        np.arange(len(top_weights)),
+        np.arange(len(bottom_weights)),
+        np.arange(len(shoe_weights)),
+    )
+    ones, shoes_bottom = np.ones(max(WIDE), np.float32), bottom_shoes.T.copy()
     while len(tops) > POOL[0] or len(bottoms) > POOL[1] or len(shoes) > POOL[2]:
+        with_bottoms = _weighted(top_bottom, tops, bottoms, bottom_weights)
         with_shoes = _weighted(top_shoes, tops, shoes, shoe_weights)
-        bottom_with_shoes = _weighted(bottom_shoes, bottoms, shoes, np.ones_like(shoe_weights))
-        top_scores, bottom_scores = np.zeros(len(tops), np.float32), np.zeros(len(bottoms), np.float32)
-        shoe_scores = np.zeros(len(shoes), np.float32)
-        for top in range(len(tops)):
-            for bottom in range(len(bottoms)):
-                if top_bottom[tops[top], bottoms[bottom]]:
-                    both = top_weights[tops[top]] * bottom_weights[bottoms[bottom]]
-                    total = np.float32(0)
-                    for pair in range(len(shoes)):
-                        outfit = both * with_shoes[top, pair] * bottom_with_shoes[bottom, pair]
-                        shoe_scores[pair] += outfit
-                        total += outfit
-                    top_scores[top] += total
-                    bottom_scores[bottom] += total
+        through_bottoms = _product(with_bottoms, _weighted(bottom_shoes, bottoms, shoes, ones))
+        through_shoes = _product(with_shoes, _weighted(shoes_bottom, shoes, bottoms, ones))
+        top_scores, shoe_scores = _outfit_sums(tops, top_weights, with_shoes, through_bottoms)
+        bottom_scores = _outfit_sums(tops, top_weights, with_bottoms, through_shoes)[1]
         tops = _better_half(tops, top_scores, POOL[0])
         bottoms = _better_half(bottoms, bottom_scores, POOL[1])
         shoes = _better_half(shoes, shoe_scores, POOL[2])
@@ -71,9 +74,52 @@ def _weighted(scores: Scores, rows: Numbers, columns: Numbers, weights: Weights)
     """Each column's weight where the pair matches, else 0."""
     out = np.empty((len(rows), len(columns)), np.float32)
     for row in range(len(rows)):
-        for column in range(len(columns)):
-            out[row, column] = weights[columns[column]] * (scores[rows[row], columns[column]] > 0)
+        cells = scores[rows[row]]
+        if len(columns) == len(cells):  # no gathering, so it is vectorised
+            for column in range(len(columns)):
+                out[row, column] = weights[column] if cells[column] else np.float32(0)
+        else:
+            for column in range(len(columns)):
+                place = np.uint64(columns[column])
+                out[row, column] = weights[place] * np.float32(cells[place] > 0)
     return out
+
+
+@compiled
+def _product(left: Weights, right: Weights) -> Weights:
+    """A matrix product. BLAS would wake a pool of threads for it, which takes longer than the product."""
+    out = np.zeros((len(left), right.shape[1]), np.float32)
+    terms = np.zeros(len(right) + 4, np.uint32)
+    for row in range(len(left)):
+        count = 0
+        for term in range(len(right)):
+            terms[count] = term
+            count += left[row, term] != 0
+        for first in range(0, count, 4):  # four at a time, for a quarter of the loads and stores
+            i, j, k, m = terms[first], terms[first + 1], terms[first + 2], terms[first + 3]
+            a, b = left[row, i], left[row, j] * np.float32(first + 1 < count)
+            c, d = left[row, k] * np.float32(first + 2 < count), left[row, m] * np.float32(first + 3 < count)
+            for column in range(right.shape[1]):
+                out[row, column] += (
+                    a * right[i, column] + b * right[j, column] + c * right[k, column] + d * right[m, column]
+                )
+    return out
+
+
+@compiled
+def _outfit_sums(
+    tops: Numbers, top_weights: Weights, partners: Weights, thirds: Weights
+) -> tuple[Weights, Weights]:
+    """The weight of each top's outfits, and of each partner's. `thirds` weighs what completes each pair."""
+    by_top, by_partner = np.empty(len(tops), np.float32), np.zeros(partners.shape[1], np.float32)
+    for top in range(len(tops)):
+        weight, total = top_weights[tops[top]], np.float32(0)
+        for partner in range(partners.shape[1]):
+            outfits = weight * partners[top, partner] * thirds[top, partner]
+            by_partner[partner] += outfits
+            total += outfits
+        by_top[top] = total
+    return by_top, by_partner
 
 
 @compiled
@@ -84,7 +130,9 @@ def _better_half(positions: Numbers, scores: Weights, least: int) -> Numbers:
         # Counting those ahead takes a few vector comparisons, where a sort would mispredict branches.
         ahead = np.int32(0)
         for other in range(len(positions)):
-            ahead = np.int32(ahead + ((scores[other] > scores[one]) | ((scores[other] == scores[one]) & (other < one))))
+            ahead = np.int32(
+                ahead + ((scores[other] > scores[one]) | ((scores[other] == scores[one]) & (other < one)))
+            )
         if ahead < len(kept):
             kept[count] = positions[one]
             count += 1

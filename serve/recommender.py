@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from boxrec.serve.assembly import Outfits
 from boxrec.serve.box import Box, Outfit
 from boxrec.serve.methods import METHODS, Choice
 from boxrec.serve.notes import why_empty
@@ -12,7 +13,6 @@ from boxrec.serve.request import BoxRequest, parse_request
 from boxrec.serve.retrieval import retrieve
 from boxrec.serve.shelf import OUTFIT, Shelf
 from boxrec.serve.wishes import NO_ROWS, resolve
-from boxrec.serve.assembly import Outfits
 from boxrec.shared.money import to_amount
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder, Location
@@ -36,7 +36,9 @@ def recommend(shelf: Shelf, request: BoxRequest) -> Box:
     wishes = resolve(shelf, request)
     retrieved = [retrieve(shelf, wishes, slot) for slot in OUTFIT]
     possible = all(len(found.rows) for found in retrieved)
-    pool, (rows, items, scores), optimal = METHODS[request.method](shelf, wishes, retrieved) if possible else _NOTHING
+    pool, (rows, items, scores), optimal = (
+        METHODS[request.method](shelf, wishes, retrieved) if possible else _NOTHING
+    )
 
     order = np.argsort(-scores, kind="stable")
     outfits, ids = rows[items[order]].tolist(), shelf.ids

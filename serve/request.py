@@ -61,7 +61,9 @@ def parse_request(source: bytes | Mapping[str, Any]) -> BoxRequest:
         raise RequestError("invalid_json", f"the request is not valid JSON: {error}") from None
     for slot, (low, high) in request.price_ranges.items():
         if low >= high:
-            raise RequestError("invalid_field", f"the range for {slot} must end above its start", "price_ranges")
+            raise RequestError(
+                "invalid_field", f"the range for {slot} must end above its start", "price_ranges"
+            )
     return request
 
 
@@ -73,11 +75,18 @@ def _explained(message: str) -> RequestError:
         return RequestError("unknown_field", f"there is no such field; the fields are {fields}", named[2])
     if located := re.fullmatch(r"(.*) - at (?:`key` in )?`\$\.(\w+).*`", message, re.DOTALL):
         choices = _CHOICES.get(located[2]) if "enum" in located[1] else None
-        return RequestError("invalid_field", located[1] + (f"; choose from {choices}" if choices else ""), located[2])
+        return RequestError(
+            "invalid_field", located[1] + (f"; choose from {choices}" if choices else ""), located[2]
+        )
     return RequestError("invalid_request", message)
 
 
 _CHOICES = {
     name: ", ".join(get_args(choices))
-    for name, choices in {"gender": Gender, "age_group": AgeGroup, "method": Method, "price_ranges": Slot}.items()
+    for name, choices in {
+        "gender": Gender,
+        "age_group": AgeGroup,
+        "method": Method,
+        "price_ranges": Slot,
+    }.items()
 }

@@ -28,7 +28,9 @@ def retrieve(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     offered = shelf.offered(slot, wishes.audience, wishes.occasion)
     low, high = wishes.price_ranges.get(slot, ANY_PRICE)
     liked = wishes.liked.get(slot, NO_ROWS)
-    rows, distances = _near(offered, wishes.excluded, shelf.prices, low, high, liked, shelf.categories, shelf.vectors)
+    rows, distances = _near(
+        offered, wishes.excluded, shelf.prices, low, high, liked, shelf.categories, shelf.vectors
+    )
     if not len(liked):
         distances = (UNIT * (1 - _appeal(shelf, wishes, slot, rows))).astype(np.int64)
     return Candidates(rows, distances)
@@ -36,7 +38,9 @@ def retrieve(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
 
 def _appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> np.ndarray:
     scores = [
-        shelf.scores(other, slot, liked, rows) if (other, slot) in SLOT_PAIRS else shelf.scores(slot, other, rows, liked).T
+        shelf.scores(other, slot, liked, rows)
+        if (other, slot) in SLOT_PAIRS
+        else shelf.scores(slot, other, rows, liked).T
         for other, liked in wishes.liked.items()
         if shelf.snapshot.meets(slot, other)
     ]
@@ -45,7 +49,14 @@ def _appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> np.ndarray:
 
 @compiled
 def _near(
-    offered: Rows, excluded: Rows, prices: Numbers, low: int, high: int, liked: Rows, categories: Numbers, vectors: Vectors
+    offered: Rows,
+    excluded: Rows,
+    prices: Numbers,
+    low: int,
+    high: int,
+    liked: Rows,
+    categories: Numbers,
+    vectors: Vectors,
 ) -> tuple[Rows, Numbers]:
     """Each distance is to the nearest liked item of the same category."""
     rows, distances = np.empty(len(offered), np.int64), np.empty(len(offered), np.int64)
@@ -57,7 +68,12 @@ def _near(
         for like in liked:
             wanted |= categories[like] == categories[row]
         rows[count] = row  # kept only if counted: a branch here would often be guessed wrong
-        count += wanted & (low <= prices[row]) & (prices[row] < high) & (skip == len(excluded) or excluded[skip] != row)
+        count += (
+            wanted
+            & (low <= prices[row])
+            & (prices[row] < high)
+            & (skip == len(excluded) or excluded[skip] != row)
+        )
     for position in range(count):
         row, least = rows[position], 4 * VECTOR_SCALE**2
         for like in liked:

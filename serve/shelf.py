@@ -43,13 +43,18 @@ class Shelf:
 
         counts = Counter(snapshot.slots)
         ends = np.cumsum([counts[slot] for slot in SLOTS])
-        self.rows_of = {slot: np.arange(end - counts[slot], end) for slot, end in zip(SLOTS, ends, strict=True)}
+        self.rows_of = {
+            slot: np.arange(end - counts[slot], end) for slot, end in zip(SLOTS, ends, strict=True)
+        }
         genders, ages = (table.columns[name].fill_null("").to_numpy() for name in ("gender", "age_group"))
         self.suits = {
-            audience: ((genders == audience.gender) | (genders == "")) & ((ages == audience.age_group) | (ages == ""))
+            audience: ((genders == audience.gender) | (genders == ""))
+            & ((ages == audience.age_group) | (ages == ""))
             for audience in AUDIENCES
         }
-        self.audience_sizes = {audience: int((suits & self.in_stock).sum()) for audience, suits in self.suits.items()}
+        self.audience_sizes = {
+            audience: int((suits & self.in_stock).sum()) for audience, suits in self.suits.items()
+        }
         self._occasions = table.columns["occasions"].chunk(0)
         self.versatility = self._versatility()
 
@@ -91,8 +96,12 @@ class Shelf:
             rows, columns = self.rows_of[first], self.rows_of[second]
             if len(rows) and len(columns):
                 threshold = self.snapshot.matrix(first, second).threshold
-                shares[rows] += (self.scores(first, second, rows, _sample(columns)) >= threshold).mean(axis=1) / 2
-                shares[columns] += (self.scores(first, second, _sample(rows), columns) >= threshold).mean(axis=0) / 2
+                shares[rows] += (self.scores(first, second, rows, _sample(columns)) >= threshold).mean(
+                    axis=1
+                ) / 2
+                shares[columns] += (self.scores(first, second, _sample(rows), columns) >= threshold).mean(
+                    axis=0
+                ) / 2
         return shares
 
 

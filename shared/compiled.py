@@ -10,4 +10,7 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 def compiled(function: Kernel) -> Kernel:
     """Compiles on the first call, and keeps the machine code on disk for later processes."""
-    return cast(Kernel, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})(function))
+    return cast(
+        Kernel,
+        numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})(function),
+    )

@@ -47,7 +47,9 @@ def write_items(
     store: Folder, release: int, items: Sequence[Item], records: Sequence[Record], vectors: Vectors
 ) -> list[StoredFile]:
     columns = {
-        name: pa.array(msgspec.to_builtins([getattr(row, name) for row in rows]), _NOT_TEXT.get(name, pa.string()))
+        name: pa.array(
+            msgspec.to_builtins([getattr(row, name) for row in rows]), _NOT_TEXT.get(name, pa.string())
+        )
         for kind, rows in ((Item, items), (Record, records))
         for name in kind.__struct_fields__
     }

@@ -20,7 +20,9 @@ HEADER_BYTES = 128  # NumPy pads the header of a .npy matrix to this
 
 def tile_bytes(scores: Scores) -> bytes:
     header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": "|u1", "fortran_order": False, "shape": scores.shape})
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "|u1", "fortran_order": False, "shape": scores.shape}
+    )
     return b"".join((header.getvalue(), np.ascontiguousarray(scores).data))
 
 
@@ -31,7 +33,10 @@ class Matrix:
         self.threshold = threshold
         self._arrays = [_scores(tile, contents[tile.file.name]) for tile in tiles]  # keeps them mapped
         self._tiles = np.array(
-            [(*tile.rows, *tile.columns, array.ctypes.data) for tile, array in zip(tiles, self._arrays, strict=True)],
+            [
+                (*tile.rows, *tile.columns, array.ctypes.data)
+                for tile, array in zip(tiles, self._arrays, strict=True)
+            ],
             np.int64,
         ).reshape(-1, 5)
 
@@ -73,5 +78,5 @@ def _gather(tiles: Numbers, rows: Numbers, columns: Numbers) -> Scores:
             start = (rows[row] - top) * (right - left) - left
             out = scores[row, first:last]
             for column in range(len(wanted)):
-                out[column] = cells[start + wanted[column]]
+                out[column] = cells[np.uint64(start + wanted[column])]
     return scores

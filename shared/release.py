@@ -150,7 +150,9 @@ def publish(store: Folder, release: Release) -> None:
 
 
 def overtaken_error(store: Folder) -> BoxrecError:
-    return BoxrecError(f"another run published to {store} while this one was working; this one changed nothing")
+    return BoxrecError(
+        f"another run published to {store} while this one was working; this one changed nothing"
+    )
 
 
 def roll_back(store: Folder) -> Release:

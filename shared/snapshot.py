@@ -13,7 +13,7 @@ from boxrec.shared.item_table import ItemTable
 from boxrec.shared.items import Slot, pair_name
 from boxrec.shared.matches import Matrix, Numbers
 from boxrec.shared.release import Release, StoredFile, Tile, generation, live_number, read_release
-from boxrec.shared.storage import Folder, map_file
+from boxrec.shared.storage import Folder
 
 
 class LocalFiles:

@@ -17,6 +17,7 @@ class Shape:
     pairs: tuple[str, ...]  # the slot pairs that it has learnt
     words: int
     sizes: dict[str, int]  # the last dimension of each feature that it reads
+    widths: tuple[int, int]  # of its two layers
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Kind:
     encoder: str  # the default
     epochs: int  # the default
     reads: tuple[str, ...]
+    widths: tuple[int, int]
     tile_side: int  # enough work for one job on a few cores
     pairs_a_second: float  # roughly, on two cores
 
@@ -34,7 +36,23 @@ class Kind:
 
 
 SCORERS = {
-    "towers": Kind("boxrec.batch.scorers.towers:Towers", DINOV2, 10, ("vector", "colours"), 8192, 2e8),
-    "attention": Kind("boxrec.batch.scorers.attention:Attention", INCEPTION, 1, ("regions",), 1024, 5e4),
+    "towers": Kind(
+        "boxrec.batch.scorers.towers:Towers",
+        encoder=DINOV2,
+        epochs=10,
+        reads=("vector", "colours"),
+        widths=(1024, 128),
+        tile_side=8192,
+        pairs_a_second=2e8,
+    ),
+    "attention": Kind(
+        "boxrec.batch.scorers.attention:Attention",
+        encoder=INCEPTION,
+        epochs=1,
+        reads=("regions",),
+        widths=(900, 1024),  # A_1 and B_1
+        tile_side=1024,
+        pairs_a_second=5e4,
+    ),
 }
 DEFAULT_SCORER = "towers"

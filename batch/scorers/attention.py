@@ -9,7 +9,7 @@ from torch.nn.functional import dropout, leaky_relu
 from boxrec.batch.device import Device
 from boxrec.batch.scorers import Shape, factorised
 from boxrec.batch.scorers.base import Features, Scorer, Stage, Targets, balanced_likelihood
-from boxrec.batch.scorers.decoder import SHARED, Decoder, latent
+from boxrec.batch.scorers.decoder import Decoder, latent
 
 L2 = 1e-5  # λ_1
 VSE = 0.01  # λ_2
@@ -18,6 +18,7 @@ TRAINING_REGIONS = 48  # a random few stand in for the whole map
 WARM_EPOCHS = 8
 INPUT_DROPOUT = 0.1
 RATE = 1e-4
+BOOSTS = {"v_d": 50.0, "w_d": 3.0, "u_d": 3.0}  # attention starts from nothing, while the rest is tuned
 
 
 class Attention(Scorer):
@@ -26,7 +27,9 @@ class Attention(Scorer):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        self.decoders = nn.ModuleList(Decoder(shape.sizes["regions"], shape.words) for _ in shape.pairs)
+        self.decoders = nn.ModuleList(
+            Decoder(shape.sizes["regions"], shape.words, *shape.widths) for _ in shape.pairs
+        )
 
     def decoder(self, pair: int) -> Decoder:
         return cast(Decoder, self.decoders[pair])
@@ -34,16 +37,34 @@ class Attention(Scorer):
     def stages(self, epochs: int) -> list[Stage]:
         """First one decoder learns every slot pair, with even attention. Then each goes its own way."""
         return [
-            Stage(self._even_loss, WARM_EPOCHS, batch=64, rate=1e-3, decay=0.05, reads=("pooled", "words"), before=self._start),
-            Stage(self._loss, epochs, batch=32, rate=RATE, decay=0.0, reads=("regions", "pooled", "words"), before=self._part),
+            Stage(
+                self._even_loss,
+                WARM_EPOCHS,
+                batch=64,
+                rate=1e-3,
+                decay=0.05,
+                reads=("pooled", "words"),
+                before=self._start,
+            ),
+            Stage(
+                self._loss,
+                epochs,
+                batch=32,
+                rate=RATE,
+                decay=0.0,
+                reads=("regions", "pooled", "words"),
+                boosts=BOOSTS,
+                before=self._part,
+            ),
         ]
 
     def _start(self) -> None:
         """Mirrored units make Eq. 10 start as |w·(a + b)| − |w·(a − b)|, which already compares the items."""
+        half = self.shape.widths[1] // 2
         for pair in range(len(self.decoders)):
             decoder = self.decoder(pair)
-            decoder.w_s[SHARED // 2 :] = decoder.w_s[: SHARED // 2]
-            signs = torch.tensor([1.0, -1.0]).to(decoder.w_s).repeat_interleave(SHARED // 2)
+            decoder.w_s[half:] = decoder.w_s[:half]
+            signs = torch.tensor([1.0, -1.0]).to(decoder.w_s).repeat_interleave(half)
             decoder.u_s.copy_(decoder.w_s * signs[:, None])
             decoder.w_r.copy_(torch.stack((-signs, signs)) / 40)
             decoder.u_d.mul_(0.05)
@@ -58,10 +79,13 @@ class Attention(Scorer):
         """With even attention, all but the last step depends on one item."""
         common = self.decoder(0)
         first, second = (
-            latent(torch.relu(self._pooled(side) @ common.w_p.T) + common.text(side["words"]), self.training) @ weight.T
+            latent(torch.relu(self._pooled(side) @ common.w_p.T) + common.text(side["words"]), self.training)
+            @ weight.T
             for side, weight in ((rows, common.w_s), (columns, common.u_s))
         )
-        return balanced_likelihood((leaky_relu(first[:, None] + second) @ self.decoder(pair).readout).float(), targets)
+        return balanced_likelihood(
+            (leaky_relu(first[:, None] + second) @ self.decoder(pair).readout).float(), targets
+        )
 
     def _loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
         """Eq. 13 to 16 over every row with every column."""
@@ -69,7 +93,9 @@ class Attention(Scorer):
         sides = rows, columns
         queries = [self.standard["regions"](side["pooled"]) @ decoder.u_d.T for side in sides]
         texts = [decoder.text(side["words"])[:, None] for side in sides]
-        visuals = [self._visuals(decoder, side, query) for side, query in zip(sides, queries[::-1], strict=True)]
+        visuals = [
+            self._visuals(decoder, side, query) for side, query in zip(sides, queries[::-1], strict=True)
+        ]
         logits = decoder.match(visuals[0] + texts[0], (visuals[1] + texts[1]).transpose(0, 1))
         loss = balanced_likelihood(logits.float(), targets)
         for visual, text, query in zip(visuals, texts, queries, strict=True):
@@ -102,7 +128,7 @@ class Attention(Scorer):
 
     def block_side(self, device: Device) -> int:
         """A block keeps one half of Eq. 10 for each of its pairs."""
-        return int((device.memory / 2 / (SHARED * device.dtype.itemsize)) ** 0.5)
+        return int((device.memory / 2 / (self.shape.widths[1] * device.dtype.itemsize)) ** 0.5)
 
     def hoist(self, features: Features, device: Device) -> Features:
         pieces = features["regions"].split(256 if device.is_gpu else 2)
@@ -113,4 +139,6 @@ class Attention(Scorer):
         return self.kernel(pair, device, effort).scores(rows, columns)
 
     def kernel(self, pair: int, device: Device, effort: int) -> factorised.Kernel:
-        return factorised.Kernel(self.decoder(pair), self.standard["regions"], self.calibration[pair], device, effort)
+        return factorised.Kernel(
+            self.decoder(pair), self.standard["regions"], self.calibration[pair], device, effort
+        )

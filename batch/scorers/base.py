@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import torch
@@ -59,6 +59,7 @@ class Stage:
     rate: float
     decay: float
     reads: tuple[str, ...]
+    boosts: Mapping[str, float] = field(default_factory=dict)  # of the rate, by the end of a weight's name
     before: Callable[[], None] = lambda: None
 
 

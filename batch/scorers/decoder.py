@@ -4,22 +4,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, leaky_relu
 
-LATENT = 900  # A_1
-SHARED = 1024  # B_1
 DROPOUT = 0.3
 
 
 class Decoder(nn.Module):
-    def __init__(self, depth: int, words: int) -> None:
+    def __init__(self, depth: int, words: int, joint: int, shared: int) -> None:
         super().__init__()
         self.w_d = _xavier(depth, depth)
         self.u_d = _xavier(depth, depth)
         self.v_d = nn.Parameter(_xavier(1, depth)[0].detach())
-        self.w_p = _xavier(LATENT, depth)
-        self.w_e = _xavier(words, LATENT)  # transposed; row 0 is padding
-        self.w_s = _xavier(SHARED, LATENT)
-        self.u_s = _xavier(SHARED, LATENT)
-        self.w_r = _xavier(2, SHARED)
+        self.w_p = _xavier(joint, depth)
+        self.w_e = _xavier(words, joint)  # transposed; row 0 is padding
+        self.w_s = _xavier(shared, joint)
+        self.u_s = _xavier(shared, joint)
+        self.w_r = _xavier(2, shared)
 
     @property
     def readout(self) -> Tensor:

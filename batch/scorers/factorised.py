@@ -6,6 +6,7 @@ Eq. 10 for all the rows. The second gives every row's half, adds the two, and re
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
@@ -14,12 +15,14 @@ from torch.nn.functional import leaky_relu_
 
 from boxrec.batch.device import Device, linear
 from boxrec.batch.scorers.base import Features, write_scores
-from boxrec.batch.scorers.decoder import SHARED, Decoder
+from boxrec.batch.scorers.decoder import Decoder
 from boxrec.batch.scorers.interpolation import Interpolation, interpolate
 
 # Whether to use half precision, and each dimension's tolerance.
 EFFORTS = ((True, 3e-3), (True, 3e-4), (False, 3e-4), (False, 1e-5), (False, 1e-7))
 GPU_PAIRS = 1 << 18  # in one launch
+
+Steps = TypeVar("Steps", bound=Callable[..., Any])
 
 
 class Kernel:
@@ -39,7 +42,7 @@ class Kernel:
 
     def scores(self, rows: Features, columns: Features) -> Tensor:
         place = self._device.place
-        halves = _scratch((len(rows), len(columns), SHARED), self._dtype, place)
+        halves = _scratch((len(rows), len(columns), len(self._decoder.w_s)), self._dtype, place)
         logits = torch.empty(len(rows), len(columns), device=place)
         readout = self._decoder.readout.to(self._dtype)
 
@@ -59,7 +62,7 @@ class Kernel:
     def _pass(
         self, items: Features, partners: Features, shared: Tensor, use: Callable[[slice, Tensor], None]
     ) -> None:
-        """Hands `use` each chunk of the items with its half of Eq. 10: (items, partners, SHARED)."""
+        """Hands `use` each chunk of the items with its half of Eq. 10: (items, partners, B_1)."""
         decoder, dtype = self._decoder, self._dtype
         fit = self.interpolation(partners)
         basis, v_d = fit.basis.to(dtype), decoder.v_d[fit.order]
@@ -78,12 +81,13 @@ class Kernel:
         chunks = [slice(start, start + size) for start in range(0, len(items), size)]
         self._device.each(half, chunks)
 
-    def _fused(self, steps):
-        return _compiled(steps) if self._device.is_gpu else steps
+    def _fused(self, steps: Steps) -> Steps:
+        """On a CPU the steps are already fused or in cache, and a compiler may be missing."""
+        return cast(Steps, _compiled(steps)) if self._device.is_gpu else steps
 
 
 @cache
-def _compiled(steps):
+def _compiled(steps: Callable[..., Any]) -> Callable[..., Any]:
     return torch.compile(steps, dynamic=True)
 
 

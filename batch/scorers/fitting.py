@@ -1,6 +1,7 @@
 """The training loop. A batch of n labelled pairs teaches a grid of up to n² pairs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
@@ -63,13 +64,19 @@ def fit(
     scorer.to(device.place)
     with torch.no_grad():
         stage.before()
-    optimiser = torch.optim.AdamW(scorer.parameters(), weight_decay=stage.decay, fused=True)
+    boosted = defaultdict(list)
+    for name, weights in scorer.named_parameters():
+        boosted[stage.boosts.get(name.rpartition(".")[2], 1.0)].append(weights)
+    optimiser = torch.optim.AdamW(
+        [{"params": group} for group in boosted.values()], weight_decay=stage.decay, fused=True
+    )
     items = Features({name: items[name] for name in stage.reads})
     total = steps(stage, examples)
     grids = [_Grids(pairs, seasons) for pairs in examples]
     for step, (pair, batch) in enumerate(_batches(examples, stage.batch, stage.epochs)):
         warmth, decline = min(1, (step + 1) / (0.05 * total)), 1 - step / total
-        optimiser.param_groups[0]["lr"] = stage.rate * warmth * decline
+        for boost, group in zip(boosted, optimiser.param_groups, strict=True):
+            group["lr"] = boost * stage.rate * warmth * decline
         rows, columns, masks = grids[pair].grid(batch)
         sides = [items.rows(side).apply(lambda tensor: tensor.to(device.place)) for side in (rows, columns)]
         scorer.train()

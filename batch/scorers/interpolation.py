@@ -33,7 +33,12 @@ def interpolate(queries: Tensor, weights: Tensor, tolerance: float) -> Interpola
     centres, radii = (low + high) / 2, ((high - low) / 2).clamp(min=1e-9)
     # tanh has poles at ±iπ/2, so each further node divides the error by the size of their Bernstein ellipse.
     gain = torch.asinh(math.pi / 2 / radii)
-    ranks, order = (torch.log(2 * weights.abs() / tolerance) / gain).ceil().clamp(min=1).sort(descending=True, stable=True)
+    ranks, order = (
+        (torch.log(2 * weights.abs() / tolerance) / gain)
+        .ceil()
+        .clamp(min=1)
+        .sort(descending=True, stable=True)
+    )
     ranks = ranks[::_ALIGNMENT].repeat_interleave(_ALIGNMENT)[: len(order)]
     ranks[:_ALIGNMENT].clamp_(min=2)  # so that the product is never empty
     centres, radii, weights = centres[order], radii[order], weights[order]

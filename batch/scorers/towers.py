@@ -16,8 +16,6 @@ from boxrec.batch.scorers.base import (
     write_scores,
 )
 
-HIDDEN = 1024
-SIZE = 128
 DROPOUT = 0.3
 SCALE = 3.5
 CPU_PANEL = (256, 512)  # its float32 products stay in a core's cache until they are bytes
@@ -29,10 +27,11 @@ class Towers(Scorer):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
-        self.photo = nn.Linear(sum(shape.sizes.values()), HIDDEN)
-        self.words = nn.EmbeddingBag(shape.words, HIDDEN, mode="sum", padding_idx=0)
-        self.out = nn.Linear(HIDDEN, SIZE)
-        self.diagonals = nn.Parameter(torch.ones(len(shape.pairs), SIZE))
+        hidden, size = shape.widths
+        self.photo = nn.Linear(sum(shape.sizes.values()), hidden)
+        self.words = nn.EmbeddingBag(shape.words, hidden, mode="sum", padding_idx=0)
+        self.out = nn.Linear(hidden, size)
+        self.diagonals = nn.Parameter(torch.ones(len(shape.pairs), size))
         nn.init.normal_(self.words.weight, std=0.02)
 
     def embed(self, items: Features) -> Tensor:
@@ -44,13 +43,17 @@ class Towers(Scorer):
         return normalize(self.out(dropout(gelu(hidden), DROPOUT, self.training)).float(), dim=1)
 
     def stages(self, epochs: int) -> list[Stage]:
-        return [Stage(self._loss, epochs, batch=128, rate=1e-3, decay=0.05, reads=(*self.shape.sizes, "words"))]
+        return [
+            Stage(self._loss, epochs, batch=128, rate=1e-3, decay=0.05, reads=(*self.shape.sizes, "words"))
+        ]
 
     def _loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
         logits = (SCALE * (self.embed(rows) * self.diagonals[pair]) @ self.embed(columns).T).float()
         # InfoNCE both ways: each good cell against the cells of its row, then its column, that are not.
         rivals = logits.masked_fill(~(targets.drawn | targets.bad), -1e4)
-        surprise = sum(torch.logaddexp(logits, rivals.logsumexp(dim, keepdim=True)) - logits for dim in (0, 1))
+        surprise = sum(
+            torch.logaddexp(logits, rivals.logsumexp(dim, keepdim=True)) - logits for dim in (0, 1)
+        )
         loss = masked_mean(surprise / 2, targets.good)  # type: ignore[arg-type]
         return loss + 2 * balanced_likelihood(logits, targets) if targets.bad.any() else loss
 
@@ -74,7 +77,9 @@ class Towers(Scorer):
         def score_strip(start: int) -> None:
             right = columns["embedding"][start : start + width].to(dtype)
             bias = intercept.to(dtype).repeat(len(right))
-            for panel, out in zip(left.split(height), scores[:, start : start + width].split(height), strict=True):
+            for panel, out in zip(
+                left.split(height), scores[:, start : start + width].split(height), strict=True
+            ):
                 write_scores(linear(panel, right, bias, "sigmoid"), out)
 
         device.each(score_strip, range(0, len(columns), width))

@@ -26,7 +26,11 @@ def run_demo(location: str, port: int) -> None:
     catalogue = str(shop / "catalogue.csv")
 
     draw_shop(shop)
-    click.echo(reports.model(training.train(catalogue, [str(shop / "looks.csv")], store, model, training.Options())))
+    click.echo(
+        reports.model(training.train(catalogue, [str(shop / "looks.csv")], store, model, training.Options()))
+    )
     click.echo(reports.refresh(refresh(catalogue, store, night.Options(model=model.location))))
-    click.echo(f"\nOnce the server is running, try:\n\n  curl http://127.0.0.1:{port}/v1/boxes -d '{json.dumps(REQUEST)}'\n")
+    click.echo(
+        f"\nOnce the server is running, try:\n\n  curl http://127.0.0.1:{port}/v1/boxes -d '{json.dumps(REQUEST)}'\n"
+    )
     server.serve(store, "127.0.0.1", port, workers=1)

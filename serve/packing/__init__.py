@@ -25,7 +25,9 @@ class Packed(Generic[Id]):
     optimal: bool  # proven so
 
 
-def pack(prices: Mapping[Id, int], outfits: Iterable[Sequence[Id]], budget: int, method: str = "exact") -> Packed[Id]:
+def pack(
+    prices: Mapping[Id, int], outfits: Iterable[Sequence[Id]], budget: int, method: str = "exact"
+) -> Packed[Id]:
     """The box of most outfits, by `exact` search, which runs until it is proven, or by the paper's `olr`."""
     if method not in _PACKERS:
         raise ValueError(f'there is no method "{method}"; choose {" or ".join(_PACKERS)}')
@@ -39,7 +41,9 @@ def pack(prices: Mapping[Id, int], outfits: Iterable[Sequence[Id]], budget: int,
         return Packed([], listed, 0, True)
 
     width = max(map(len, listed))
-    rows = np.array([[places[id] for id in outfit] + [-1] * (width - len(outfit)) for outfit in listed], np.int64)
+    rows = np.array(
+        [[places[id] for id in outfit] + [-1] * (width - len(outfit)) for outfit in listed], np.int64
+    )
     for column in range(1, width):  # an item named twice in an outfit is bought once
         rows[(rows[:, :column] == rows[:, column, None]).any(axis=1), column] = -1
     box, proven = _PACKERS[method](np.array(costs, np.int64), rows, budget)
@@ -62,7 +66,9 @@ def _exact(prices: Integers, outfits: Integers, budget: int) -> tuple[Flags, boo
 
 
 def _olr(prices: Integers, outfits: Integers, budget: int) -> tuple[Flags, bool]:
-    distinct = dict.fromkeys(tuple(sorted(item for item in outfit if item >= 0)) for outfit in outfits.tolist())
+    distinct = dict.fromkeys(
+        tuple(sorted(item for item in outfit if item >= 0)) for outfit in outfits.tolist()
+    )
     box = np.zeros(len(prices), np.bool_)
     box[olr.fullest_box(prices.tolist(), list(filter(None, distinct)), budget)] = True
     return box, False

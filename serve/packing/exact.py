@@ -22,6 +22,7 @@ Flags = NDArray[np.bool_]
 OUTER, MIDDLE, LEAF = 0, 1, 2
 UNLIMITED = 1 << 62
 _MANY_OUTER = 12  # beyond this, the slow bound that suits sparse outfits pays for itself
+_PARTS = 256  # of a unit of money, when a price is shared out
 _VALUE, _WORK = 0, 1  # in a tally
 
 
@@ -51,28 +52,30 @@ def search(
 
     `outfits` has an outfit in each row, padded with -1. Every value must be above every penalty.
     """
-    outer = _tier(np.flatnonzero(roles == OUTER), prices, penalties)
-    middle = _tier(np.flatnonzero(roles == MIDDLE), prices, penalties)
-    leaves = _tier(np.flatnonzero(roles == LEAF), prices, penalties)
-    cells, starts, order = _by_last_outer_item(outfits, roles, outer, middle, leaves)
+    places = np.empty(len(prices), np.int64)  # in its tier
+    outer = _tier(np.int64(OUTER), roles, prices, penalties, places)
+    middle = _tier(np.int64(MIDDLE), roles, prices, penalties, places)
+    leaves = _tier(np.int64(LEAF), roles, prices, penalties, places)
+    groups = _by_last_outer_item(
+        outfits, roles, places, len(outer.items), len(middle.items), len(leaves.items)
+    )
+    starts, order, cells, no_middle, no_leaf, needs_others = groups
     # The value of the outfits that the chosen outer items allow. The last row and column stand for no item.
     grid = np.zeros((len(middle.items) + 1, len(leaves.items) + 1), np.int64)
-    rise = _largest_rise(cells, starts, values[order], grid.size)
-    no_middle = int((cells // grid.shape[1] == len(middle.items)).any())
-    no_leaf = int((cells % grid.shape[1] == len(leaves.items)).any())
-    needs_others = (np.sum(roles[outfits.ravel()][outfits.ravel() >= 0] == OUTER)) > len(cells) - starts[1]
+    rise = _largest_rise(cells, starts, order, values, grid.size)
 
-    tally = np.array([value_of(box, outfits, values, penalties), work])
+    tally = np.empty(2, np.int64)
+    tally[_VALUE], tally[_WORK] = _value(box, outfits, values, penalties), work
     chosen = np.zeros(len(prices), np.bool_)
     path = np.empty(len(outer.items), np.int64)
-    flat = grid.ravel()
-    depth, penalty, candidate, sign = 0, 0, -1, 1
+    flat = grid.reshape(grid.size)
+    depth, penalty, candidate, sign = np.int64(0), np.int64(0), np.int64(-1), np.int64(1)
     while tally[_WORK] > 0:
         # Puts the candidate in or takes it out. The first candidate, -1, is no item.
         for position in range(starts[candidate + 1], starts[candidate + 2]):
             outfit = order[position]
             if not needs_others or _has_outer_items(outfits[outfit], roles, chosen):
-                flat[cells[position]] += sign * values[outfit]
+                flat[cells[outfit]] += sign * values[outfit]
         tally[_WORK] -= starts[candidate + 2] - starts[candidate + 1] + 1
         if sign > 0:
             _search_middle(grid, middle, leaves, budget, most_items - depth, -penalty, chosen, box, tally)
@@ -81,7 +84,7 @@ def search(
         candidate += 1
 
         hopeful = False
-        peak = grid.max()
+        peak = _highest(flat)
         for more in range(1, min(len(outer.items) - candidate, most_items - depth) + 1):
             left = budget - outer.least_price[candidate + more] + outer.least_price[candidate]
             if left < 0 or hopeful:
@@ -89,12 +92,21 @@ def search(
             cell = peak + more * rise
             need = tally[_VALUE] + penalty + outer.least_penalty[more]
             hopeful = _may_exceed(
-                need, middle, 0, 0, leaves, left, most_items - depth - more, no_middle * cell, cell, no_leaf * cell, no_leaf * cell
+                need,
+                middle,
+                np.int64(0),
+                np.int64(0),
+                leaves,
+                left,
+                most_items - depth - more,
+                no_middle * cell,
+                cell,
+                no_leaf * cell,
+                no_leaf * cell,
             )
         if hopeful and len(outer.items) - candidate > _MANY_OUTER:
-            dropped = np.zeros(len(prices), np.bool_)
-            dropped[outer.items[:candidate]] = ~chosen[outer.items[:candidate]]
-            hopeful = _most_outfits(outfits, prices, chosen, dropped, budget) * values.max() > tally[_VALUE]
+            most = _most_outfits(outfits, prices, chosen, outer.items[:candidate], budget)
+            hopeful = most * _highest(values) > tally[_VALUE]
             tally[_WORK] -= 10 * outfits.size
 
         if hopeful:
@@ -112,18 +124,27 @@ def search(
 
 @compiled
 def _search_middle(
-    grid: Integers, middle: Tier, leaves: Tier, budget: int, room: int, base: int, chosen: Flags, box: Flags, tally: Integers
+    grid: Integers,
+    middle: Tier,
+    leaves: Tier,
+    budget: int,
+    room: int,
+    base: int,
+    chosen: Flags,
+    box: Flags,
+    tally: Integers,
 ) -> None:
     rows, none = len(middle.items), len(leaves.items)
-    cell = grid[:rows, :none].max() if rows and none else 0
-    lone = grid[:rows, none].max() if rows else 0
+    cell = lone = np.int64(0)
+    for row in range(rows):
+        cell, lone = max(cell, _highest(grid[row, :none])), max(lone, grid[row, none])
     # For each depth, what each leaf would add, and last what the outfits with no leaf come to.
     sums = np.empty((min(rows, room) + 1, none + 1), np.int64)
     peaks = np.empty(len(sums), np.int64)
     path = np.empty(len(sums), np.int64)
     scratch = np.empty((6, none + 2), np.int64)
     tally[_WORK] -= grid.size
-    depth, candidate, arrived = 0, rows, True
+    depth, candidate, arrived = np.int64(0), rows, True
     while tally[_WORK] > 0:
         if arrived:
             peak = 0
@@ -139,13 +160,26 @@ def _search_middle(
                 count, value = _knapsack(sums[depth], leaves, budget, most, need, scratch, tally)
                 if value > need:
                     tally[_VALUE] += value - need
-                    box[:] = chosen
-                    box[middle.items[path[:depth]]] = True
-                    box[leaves.items[scratch[0, :count]]] = True
+                    for item in range(len(box)):
+                        box[item] = chosen[item]
+                    for step in range(depth):
+                        box[middle.items[path[step]]] = True
+                    for step in range(count):
+                        box[leaves.items[scratch[0, step]]] = True
             candidate = candidate + 1 if depth else 0
 
         arrived = _may_exceed(
-            tally[_VALUE] - base, middle, candidate, 1, leaves, budget, room - depth, peaks[depth], cell, sums[depth, none], lone
+            tally[_VALUE] - base,
+            middle,
+            candidate,
+            np.int64(1),
+            leaves,
+            budget,
+            room - depth,
+            peaks[depth],
+            cell,
+            sums[depth, none],
+            lone,
         )
         if arrived:
             path[depth] = candidate
@@ -166,7 +200,14 @@ def _knapsack(
     sums: Integers, leaves: Tier, budget: int, most: int, need: int, scratch: Integers, tally: Integers
 ) -> tuple[int, int]:
     """The count and value of the best set of at most `most` leaves, if it exceeds `need`. It goes in row 0."""
-    best, ranked, values, ahead, path, cheapest = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4], scratch[5]
+    best, ranked, values, ahead, path, cheapest = (
+        scratch[0],
+        scratch[1],
+        scratch[2],
+        scratch[3],
+        scratch[4],
+        scratch[5],
+    )
     size = 0
     for leaf in range(len(leaves.items) if most else 0):
         value = sums[leaf] - leaves.penalties[leaf]
@@ -187,7 +228,9 @@ def _knapsack(
 
     count, depth, place, total = 0, 0, 0, 0
     found = max(need, 0)
-    cheapest[0] = budget + 1  # of those tried at each depth: a later leaf is worth no more, so it must cost less
+    cheapest[0] = (
+        budget + 1
+    )  # of those tried at each depth: a later leaf is worth no more, so it must cost less
     more = most
     while tally[_WORK] > 0:
         tally[_WORK] -= 4
@@ -246,102 +289,116 @@ def _may_exceed(
 
 
 @compiled
-def _affordable(least_price: Integers, budget: int) -> int:
-    count = 0
-    while count + 1 < len(least_price) and least_price[count + 1] <= budget:
-        count += 1
-    return count
-
-
-@compiled
-def _most_outfits(outfits: Integers, prices: Integers, chosen: Flags, dropped: Flags, budget: int) -> int:
+def _most_outfits(outfits: Integers, prices: Integers, chosen: Flags, passed: Integers, budget: int) -> int:
     """A bound: each item's price is shared among its outfits, and the cheapest outfits are bought."""
-    possible = np.ones(len(outfits), np.bool_)
-    uses = np.zeros(len(prices), np.int64)
+    costs, uses = prices.copy(), np.zeros(len(prices), np.int64)
+    for item in passed:
+        costs[item] = 0 if chosen[item] else budget + 1
+    possible, shares, count = np.empty(len(outfits), np.int64), np.zeros(len(outfits), np.int64), 0
     for outfit in range(len(outfits)):
         missing = 0
         for item in outfits[outfit]:
-            if item >= 0 and not chosen[item]:
-                missing += budget + 1 if dropped[item] else prices[item]
-        possible[outfit] = missing <= budget
-        for item in outfits[outfit]:
-            if item >= 0 and possible[outfit]:
-                uses[item] += 1
-    shares = np.zeros(len(outfits))
-    for outfit in np.flatnonzero(possible):
-        for item in outfits[outfit]:
-            if item >= 0 and not chosen[item]:
-                shares[outfit] += prices[item] / uses[item]
-    return int((np.cumsum(np.sort(shares[possible])) <= budget * (1 + 1e-9)).sum())
+            missing = min(missing + (costs[item] if item >= 0 else 0), budget + 1)
+        if missing <= budget:
+            possible[count] = outfit
+            count += 1
+            for item in outfits[outfit]:
+                uses[max(item, 0)] += item >= 0
+    for index in range(count):
+        for item in outfits[possible[index]]:
+            shares[index] += costs[item] * _PARTS // uses[item] if item >= 0 else 0
+    return _affordable(_running_total(_ascending(shares[:count])), budget * _PARTS)
 
 
 @compiled
-def value_of(box: Flags, outfits: Integers, values: Integers, penalties: Integers) -> int:
-    return int(values[made(box, outfits)].sum() - penalties[box].sum())
+def _value(box: Flags, outfits: Integers, values: Integers, penalties: Integers) -> int:
+    total, whole = 0, made(box, outfits)
+    for outfit in range(len(outfits)):
+        total += values[outfit] * whole[outfit]
+    for item in range(len(box)):
+        total -= penalties[item] * box[item]
+    return total
 
 
 @compiled
 def made(box: Flags, outfits: Integers) -> Flags:
     """Which outfits the box makes."""
-    whole = np.ones(len(outfits), np.bool_)
+    whole = np.empty(len(outfits), np.bool_)
     for outfit in range(len(outfits)):
+        has_all = True
         for column in range(outfits.shape[1]):
-            whole[outfit] &= outfits[outfit, column] < 0 or box[outfits[outfit, column]]
+            has_all &= (outfits[outfit, column] < 0) | box[outfits[outfit, column]]
+        whole[outfit] = has_all
     return whole
 
 
 @compiled
-def _tier(items: Integers, prices: Integers, penalties: Integers) -> Tier:
-    items = items[np.argsort(prices[items], kind="mergesort")]
-    least = np.zeros((2, len(items) + 1), np.int64)
-    least[0, 1:] = np.cumsum(prices[items])
-    least[1, 1:] = np.cumsum(np.sort(penalties[items]))
-    return Tier(items, prices[items], penalties[items], least[0], least[1])
+def _tier(role: int, roles: Integers, prices: Integers, penalties: Integers, places: Integers) -> Tier:
+    items, count = np.empty(len(roles), np.int64), 0
+    for item in range(len(roles)):
+        if roles[item] == role:
+            place = count
+            while place and prices[items[place - 1]] > prices[item]:
+                items[place] = items[place - 1]
+                place -= 1
+            items[place] = item
+            count += 1
+    own_prices, own_penalties = np.empty(count, np.int64), np.empty(count, np.int64)
+    for place in range(count):
+        item = items[place]
+        places[item], own_prices[place], own_penalties[place] = place, prices[item], penalties[item]
+    return Tier(
+        items[:count],
+        own_prices,
+        own_penalties,
+        _running_total(own_prices),
+        _running_total(_ascending(own_penalties)),
+    )
 
 
 @compiled
 def _by_last_outer_item(
-    outfits: Integers, roles: Integers, outer: Tier, middle: Tier, leaves: Tier
-) -> tuple[Integers, Integers, Integers]:
-    """The outfits' cells in the grid, grouped; where each group starts; and the outfits in that order.
+    outfits: Integers, roles: Integers, places: Integers, outers: int, rows: int, columns: int
+) -> tuple[Integers, Integers, Integers, bool, bool, bool]:
+    """Groups the outfits. Group 0 has no outer item, and group n + 1 is complete once item n is in, if ever.
 
-    Group 0 has no outer item. Group n + 1 is complete once outer item n is in, if it ever is.
+    Gives where each group starts, the outfits in that order, each outfit's cell in the grid, and whether
+    any has no middle item, no leaf, or several outer items.
     """
-    places = np.empty(len(roles), np.int64)
-    for tier in (outer, middle, leaves):
-        places[tier.items] = np.arange(len(tier.items))
     groups, cells = np.empty(len(outfits), np.int64), np.empty(len(outfits), np.int64)
-    starts = np.zeros(len(outer.items) + 3, np.int64)
+    starts = np.zeros(outers + 3, np.int64)
+    no_middle = no_leaf = several = False
     for outfit in range(len(outfits)):
-        last, row, column = -1, len(middle.items), len(leaves.items)
+        last, row, column = -1, rows, columns
         for position in range(outfits.shape[1]):
             item = outfits[outfit, position]
             if item >= 0 and roles[item] == OUTER:
+                several |= last >= 0
                 last = max(last, places[item])
             elif item >= 0 and roles[item] == MIDDLE:
                 row = places[item]
             elif item >= 0:
                 column = places[item]
-        groups[outfit], cells[outfit] = last + 1, row * (len(leaves.items) + 1) + column
-        starts[last + 3] += 1
-    starts = np.cumsum(starts)
-    order = np.empty(len(outfits), np.int64)
+        no_middle, no_leaf = no_middle | (row == rows), no_leaf | (column == columns)
+        groups[outfit], cells[outfit] = last + 1, row * (columns + 1) + column
+        starts[last + 2] += 1
+    starts = _running_total(starts)[1:]
+    order, ends = np.empty(len(outfits), np.int64), starts.copy()
     for outfit in range(len(outfits)):
-        order[starts[groups[outfit] + 1]] = outfit
-        starts[groups[outfit] + 1] += 1
-    return cells[order], starts[:-1], order
+        order[ends[groups[outfit]]] = outfit
+        ends[groups[outfit]] += 1
+    return starts, order, cells, no_middle, no_leaf, several
 
 
 @compiled
-def _largest_rise(cells: Integers, starts: Integers, values: Integers, size: int) -> int:
+def _largest_rise(cells: Integers, starts: Integers, order: Integers, values: Integers, size: int) -> int:
     """The most that one outer item can add to one cell."""
-    rises, largest = np.zeros(size, np.int64), 0
-    for group in range(1, len(starts) - 1):
-        for position in range(starts[group], starts[group + 1]):
-            rises[cells[position]] += values[position]
-            largest = max(largest, rises[cells[position]])
-        for position in range(starts[group], starts[group + 1]):
-            rises[cells[position]] = 0
+    largest = 0
+    for group in range(1, len(starts) - 2):
+        rises = np.zeros(size, np.int64)
+        for outfit in order[starts[group] : starts[group + 1]]:
+            rises[cells[outfit]] += values[outfit]
+            largest = max(largest, rises[cells[outfit]])
     return largest
 
 
@@ -351,3 +408,45 @@ def _has_outer_items(outfit: Integers, roles: Integers, chosen: Flags) -> bool:
         if item >= 0 and roles[item] == OUTER and not chosen[item]:
             return False
     return True
+
+
+# NumPy's own versions of these four would more than double the time that numba takes to compile this file.
+
+
+@compiled
+def _affordable(least_price: Integers, budget: int) -> int:
+    count = 0
+    while count + 1 < len(least_price) and least_price[count + 1] <= budget:
+        count += 1
+    return count
+
+
+@compiled
+def _highest(values: Integers) -> int:
+    found = 0
+    for index in range(len(values)):
+        found = max(found, values[index])
+    return found
+
+
+@compiled
+def _running_total(values: Integers) -> Integers:
+    totals = np.zeros(len(values) + 1, np.int64)
+    for index in range(len(values)):
+        totals[index + 1] = min(totals[index] + values[index], UNLIMITED)
+    return totals
+
+
+@compiled
+def _ascending(values: Integers) -> Integers:
+    """Shell sort."""
+    values, gap = values.copy(), len(values)
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 2 else 1
+        for index in range(gap, len(values)):
+            place, value = index, values[index]
+            while place >= gap and values[place - gap] > value:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value
+    return values

@@ -28,7 +28,10 @@ def any_outfits(draw):
 
 @st.composite
 def slotted_outfits(draw):
-    slots = [[f"{slot}{n}" for n in range(draw(st.integers(1, most)))] for slot, most in zip("tbs", (5, 3, 3), strict=True)]
+    slots = [
+        [f"{slot}{n}" for n in range(draw(st.integers(1, most)))]
+        for slot, most in zip("tbs", (5, 3, 3), strict=True)
+    ]
     prices = {item: draw(st.integers(1, 9)) for slot in slots for item in slot}
     return prices, [outfit for outfit in product(*slots) if draw(st.integers(0, 2))], draw(st.integers(0, 45))
 
@@ -81,11 +84,17 @@ def test_the_search_finds_the_most_value_under_a_limit_on_items(case, most_items
     penalties = np.array([generator.randint(0, 19) for _ in ids])
 
     def worth(box):
-        return sum(value for row, value in zip(rows.tolist(), values, strict=True) if box.issuperset(row)) - sum(penalties[list(box)])
+        return sum(
+            value for row, value in zip(rows.tolist(), values, strict=True) if box.issuperset(row)
+        ) - sum(penalties[list(box)])
 
     box = np.zeros(len(ids), bool)
     assert exact.search(costs, roles, rows, values, penalties, budget, most_items, box, exact.UNLIMITED)
-    allowed = [some for some in subsets(range(len(ids))) if len(some) <= most_items and costs[list(some)].sum() <= budget]
+    allowed = [
+        some
+        for some in subsets(range(len(ids)))
+        if len(some) <= most_items and costs[list(some)].sum() <= budget
+    ]
     assert set(np.flatnonzero(box).tolist()) in allowed
     assert worth(set(np.flatnonzero(box).tolist())) == max(map(worth, allowed))
 
@@ -93,9 +102,14 @@ def test_the_search_finds_the_most_value_under_a_limit_on_items(case, most_items
 def test_a_search_that_runs_out_of_work_says_so_and_keeps_the_budget():
     generator = np.random.default_rng(0)
     outfits = np.array(list(product(range(32), range(32, 42), range(42, 50))))[generator.random(2560) < 0.3]
-    prices, roles = generator.integers(500, 600, 50), np.repeat([exact.LEAF, exact.MIDDLE, exact.OUTER], [32, 10, 8])
+    prices, roles = (
+        generator.integers(500, 600, 50),
+        np.repeat([exact.LEAF, exact.MIDDLE, exact.OUTER], [32, 10, 8]),
+    )
     box = np.zeros(50, bool)
-    assert not exact.search(prices, roles, outfits, np.ones(len(outfits), int), 0 * prices, 8000, 16, box, 5000)
+    assert not exact.search(
+        prices, roles, outfits, np.ones(len(outfits), int), 0 * prices, 8000, 16, box, 5000
+    )
     assert 0 < prices[box].sum() <= 8000
 
 
