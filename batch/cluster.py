@@ -28,6 +28,7 @@ PRIVATE_SETTINGS = {
     "RAY_USAGE_STATS_REPORT_URL": "disabled://",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps Ray on loopback, on Linux too
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # one for the process, since Ray reads it only once
 }
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ def private_environment() -> Iterator[dict[str, str]]:
     with tempfile.TemporaryDirectory(prefix="boxrec-", dir=parent, ignore_cleanup_errors=True) as home:
         # A head that does not find this file asks the cloud's metadata address who hosts it.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        yield PRIVATE_SETTINGS | {"HOME": home, "RAY_TMPDIR": home, "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+        yield PRIVATE_SETTINGS | {"HOME": home, "RAY_TMPDIR": home}
 
 
 @contextmanager
@@ -76,8 +77,8 @@ def _restore(variables: dict[str, str | None]) -> None:
 
 
 class _Actor:
-    def __init__(self, cores: int, room: float) -> None:
-        self._worker = Worker(cores, room)
+    def __init__(self, cores: int, room: float, gpu: bool) -> None:
+        self._worker = Worker(cores, room, gpu)
         self._opening = threading.Lock()
         self._task: Any = None
         self._run: Callable[[Any], Any]
@@ -201,7 +202,7 @@ class RayWorkers:
         nodes = {node["NodeID"]: node["Resources"] for node in self._ray.nodes() if node["Alive"]}
         for place, cores, needs in _places(nodes, self._options.gpus):
             if place not in self._seats:
-                actor = self._actor_class.options(**needs).remote(cores, self._room)
+                actor = self._actor_class.options(**needs).remote(cores, self._room, "num_gpus" in needs)
                 self._seats[place] = _Seat(actor, actor.ready.remote())
 
 

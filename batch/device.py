@@ -1,11 +1,13 @@
 """Where a worker computes: one GPU, or some CPU cores."""
 
+import math
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -25,9 +27,9 @@ class Device:
     memory: int  # bytes that scoring may plan on
 
     @classmethod
-    def best(cls, cores: int | None = None, room: float = 1.0) -> "Device":
+    def best(cls, cores: int | None = None, room: float = 1.0, gpu: bool = True) -> "Device":
         cores = cores or torch.get_num_threads()
-        if torch.cuda.is_available():
+        if gpu and torch.cuda.is_available():
             return cls(
                 torch.device("cuda"), torch.float16, cores, int(room * 0.7 * torch.cuda.mem_get_info()[1])
             )
@@ -51,6 +53,12 @@ class Device:
         A piece then stays in one core's cache, and no core waits for another between operations.
         """
         return list(self._threads.map(torch.inference_mode()(work), pieces))
+
+    def empty(self, shape: tuple[int, ...], dtype: torch.dtype) -> Tensor:
+        """For large tensors. NumPy asks Linux for huge pages, which spares most of the page faults."""
+        if self.place.type != "cpu":
+            return torch.empty(shape, dtype=dtype, device=self.place)
+        return torch.from_numpy(np.empty(math.prod(shape) * dtype.itemsize, np.uint8)).view(dtype).view(shape)
 
     def mixed_precision(self) -> torch.autocast:
         """For training. It is bfloat16 on a GPU too, which needs no loss scaling."""
@@ -98,7 +106,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, then: str
 
     On a CPU this is one oneDNN call, which applies the function while the product is in registers.
     """
-    if inputs.is_cpu and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+    if inputs.is_cpu and torch.backends.mkldnn.is_available():
         fused: Tensor = torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, then, [], "")
         return fused
     product = torch.nn.functional.linear(inputs, weight, bias)

@@ -38,7 +38,7 @@ def forecast(catalogue: str, store: Folder, options: Options) -> Forecast:
     photos.set_aside_failures(night.last_photos, encoded)
     entries, _ = night.settle(photos)
     plan = night.plan(entries)
-    to_score, to_copy = unfinished(night, plan.to_score), unfinished(night, plan.to_copy)
+    _, to_copy, to_score = unfinished(night, plan)
     pairs = sum(job.pairs for job in to_score)
     rates = {"encode": PHOTOS_A_SECOND, "score": SCORERS[card.scorer].pairs_a_second} | night.rates()
     return Forecast(

@@ -21,7 +21,7 @@ from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable
 
 ENOUGH_TRUE_PAIRS = 30  # a slot pair with fewer held out is calibrated on all slot pairs together
-PAIRS_CHECKED = 256
+PAIRS_CHECKED = 128
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from boxrec.shared.items import SLOT_PAIRS, SLOTS, Slot, pair_name
 from boxrec.shared.matches import HEADER_BYTES, Numbers, Scores, tile_bytes
-from boxrec.shared.release import Span, StoredFile, Tile
+from boxrec.shared.release import Span, StoredFile, Tile, checksum
 from boxrec.shared.storage import Folder
 
 # Past either, the matrices are copied whole again. A fifth of gaps makes them 1.56 times their least size.
@@ -62,7 +62,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class TileJob:
-    name: str
+    stem: str  # of its file's name
     pair: str
     threshold: int
     rows: Piece
@@ -83,13 +83,16 @@ class TileJob:
             spread[np.ix_(*(piece.numbers - piece.span[0] for piece in (self.rows, self.columns)))] = scores
             scores = spread
         content = tile_bytes(scores)
-        store.write(self.name, content)
-        return self.tile(content)
+        tile = self.tile(content)
+        store.write(tile.file.name, content)
+        return tile
 
     def tile(self, content: bytes) -> Tile:
+        """Its name ends in its checksum, so a rerun can trust it and no racing run can overwrite it."""
         scores = np.frombuffer(content, np.uint8, offset=HEADER_BYTES)
         matches = int(np.count_nonzero(scores >= self.threshold))
-        file = StoredFile.of(self.name, content)
+        digits = checksum(content)
+        file = StoredFile(f"{self.stem}-{digits}.npy", len(content), digits)
         return Tile(self.pair, self.rows.span, self.columns.span, self.pairs, matches, file)
 
 
@@ -140,9 +143,9 @@ def make_plan(
             for rows, columns in product(pieces[first], pieces[second]):
                 is_new = rows.before is None or columns.before is None
                 if is_new or compact:
-                    name = f"tiles/{release}-{digest(model, pair, rows.key, columns.key)}.npy"
+                    stem = f"tiles/{release}-{digest(model, pair, rows.key, columns.key)}"
                     (to_score if is_new else to_copy).append(
-                        TileJob(name, pair, thresholds[pair], rows, columns)
+                        TileJob(stem, pair, thresholds[pair], rows, columns)
                     )
     strips = (0 if compact else last.strips) + (adds and any(old.values()))
     return Plan(numbers, given, strips, [] if compact else list(last.tiles), to_copy, to_score)

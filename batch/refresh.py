@@ -61,7 +61,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             if night.last and not options.force:
                 guards.check_match_rates(night.last.tiles, tiles)
             items = _write_items(night, entries, photos, plan)
-            if not night.builds_on_last:
+            if options.model and not (night.builds_on_last and model.is_in(store)):
                 model.copy_to(store)
 
         report = Report(

@@ -1,5 +1,6 @@
 """Removes what neither a rollback nor a server can need."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -26,7 +27,8 @@ def remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
     with suppress(DamagedError):
         ancestor = live
         while len(kept) < keep and ancestor.parent in numbers:
-            ancestor = kept[ancestor.parent] = read_release(store, ancestor.parent)
+            ancestor = read_release(store, ancestor.parent)
+            kept[ancestor.number] = ancestor
     # A server that is moving to a newer release reports its old one until it has moved.
     for number in releases_being_read(store).intersection(numbers).difference(kept):
         with suppress(DamagedError):
@@ -39,9 +41,13 @@ def remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
         if name not in needed and generation(name) <= live.number:
             store.delete(name)
     models = {release.model for release in kept.values()}
+    long_ago = datetime.now(UTC) - RUNNING_AGE
     for name, entry in store.entries("models").items():
-        if name.split("/")[1] not in models and entry.modified < datetime.now(UTC) - RUNNING_AGE:
+        copied = re.match(r"models/([0-9a-f]{16})/", name)  # any other is the user's own
+        if copied and copied[1] not in models and entry.modified < long_ago:
             store.delete(name)
+    for subfolder in ("tiles", "items", "models", "releases"):
+        store.remove_abandoned(subfolder, long_ago)
     return list(kept.values())
 
 

@@ -44,7 +44,8 @@ class TileScorer:
     @torch.inference_mode()
     def _score(self, job: TileJob, side: int) -> tuple[Scores, float]:
         pair, effort = list(self._card.pairs).index(job.pair), self._card.pairs[job.pair].effort
-        blocks, largest = [], 0.0
+        blocks: list[list[Scores]] = []
+        largest = 0.0
         for top, bottom in even_spans(0, len(job.rows.inputs), side):
             blocks.append([])
             for left, right in even_spans(0, len(job.columns.inputs), side):

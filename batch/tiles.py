@@ -31,9 +31,16 @@ class Score:
         return TileScorer(self.store, self.card, self.weights, device)
 
 
-def unfinished(night: Night, jobs: list[TileJob]) -> list[TileJob]:
-    sizes = {name: entry.size for name, entry in night.store.entries("tiles").items()}
-    return [job for job in jobs if night.options.rebuild or sizes.get(job.name) != file_size(job)]
+def unfinished(night: Night, plan: Plan) -> tuple[dict[str, Tile], list[TileJob], list[TileJob]]:
+    """The tiles that an earlier try at this release finished, by stem, and what is left to copy and score."""
+    jobs = {job.stem: job for job in plan.to_copy + plan.to_score}
+    finished = {}
+    for name, entry in night.store.entries("tiles").items():
+        job = jobs.get(name.rpartition("-")[0])
+        if job and entry.size == file_size(job) and (tile := job.tile(night.store.read(name))).file.name == name:
+            finished[job.stem] = tile
+    to_copy, to_score = ([job for job in some if job.stem not in finished] for some in (plan.to_copy, plan.to_score))
+    return finished, to_copy, to_score
 
 
 def file_size(job: TileJob) -> int:
@@ -42,24 +49,23 @@ def file_size(job: TileJob) -> int:
 
 def make_tiles(night: Night, plan: Plan, workers: Workers) -> tuple[list[Tile], int, float]:
     """The snapshot's tiles, the number of pairs that this run scored, and their largest sampled error."""
-    store = night.store
-    to_copy, to_score = unfinished(night, plan.to_copy), unfinished(night, plan.to_score)
-    guards.check_room(store, sum(map(file_size, to_copy + to_score)))
-    made = {job.name: _copy(night, job) for job in to_copy}
+    made, to_copy, to_score = unfinished(night, plan)
+    guards.check_room(night.store, sum(map(file_size, to_copy + to_score)))
+    made |= {job.stem: _copy(night, job) for job in to_copy}
     pairs, largest_error = sum(job.pairs for job in to_score), 0.0
     if to_score:
+        task = Score(night.store, night.model.card, night.model.read(SCORER))
         with progress("Scores", pairs, "pairs") as bar:
-            for job, (tile, error) in workers.map(
-                Score(store, night.model.card, night.model.read(SCORER)), to_score
-            ):
-                made[job.name] = tile
+            for job, (tile, error) in workers.map(task, to_score):
+                made[job.stem] = tile
                 largest_error = max(largest_error, error)
                 bar.update(job.pairs)
-    tiles = [made.get(job.name) or job.tile(store.read(job.name)) for job in plan.to_copy + plan.to_score]
-    return plan.kept + tiles, pairs, largest_error
+    return plan.kept + [made[job.stem] for job in plan.to_copy + plan.to_score], pairs, largest_error
 
 
 def _copy(night: Night, job: TileJob) -> Tile:
-    assert night.last is not None and job.rows.before is not None and job.columns.before is not None
+    assert night.last is not None
+    assert job.rows.before is not None
+    assert job.columns.before is not None
     matrix = night.files.matrix([tile for tile in night.last.tiles if tile.pair == job.pair], job.threshold)
     return job.write(night.store, matrix.between(job.rows.before, job.columns.before))

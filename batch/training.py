@@ -81,7 +81,7 @@ def train(location: str, labels: Sequence[str], store: Folder, out: Folder, opti
         workers: Workers = cluster
         if options.cluster.address is None:
             stack.close()  # one job gains nothing from an embedded Ray
-            workers = Worker()
+            workers = Worker(gpu=options.cluster.gpus != 0)
         ((_, learnt),) = workers.map(Learn(), [lesson])
     table = FeatureTable(store, spec.hash)
     some = random.Random(options.seed).sample(lesson.photos, min(PROJECTION_SAMPLE, len(lesson.photos)))

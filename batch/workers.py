@@ -39,15 +39,16 @@ class ClusterOptions:
 class Worker:
     """This process. It imports torch only when it is given a job."""
 
-    def __init__(self, cores: int | None = None, room: float = 1.0) -> None:
+    def __init__(self, cores: int | None = None, room: float = 1.0, gpu: bool = True) -> None:
         self._cores = cores
         self._room = room
+        self._gpu = gpu
 
     @cached_property
     def _device(self) -> "Device":
         from boxrec.batch.device import Device
 
-        return Device.best(self._cores, self._room)
+        return Device.best(self._cores, self._room, self._gpu)
 
     def open(self, task: Task[Job, Result]) -> Callable[[Job], Result]:
         return task.open(self._device)

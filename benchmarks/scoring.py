@@ -16,6 +16,7 @@ from benchmarks.timing import seconds
 from boxrec.batch.device import Device, linear
 from boxrec.batch.scorers import SCORERS, Shape
 from boxrec.batch.scorers.base import Features
+from boxrec.batch.scorers.checking import checked_scores
 
 PAIR = "top-bottom"
 
@@ -139,7 +140,7 @@ def run(sample: str, items: str = "") -> None:
     def fill(blocks: list[list[Features]]) -> None:
         for down, some_rows in enumerate(blocks[0]):
             for across, some_columns in enumerate(blocks[1]):
-                tiles[down, across] = scorer.scores(0, some_rows, some_columns, device, saved["effort"]).cpu()
+                tiles[down, across] = checked_scores(scorer, 0, some_rows, some_columns, device, saved["effort"], 64)[0]
 
     tiles: dict[tuple[int, int], torch.Tensor] = {}
     blocks = [prepared(rows), prepared(columns)]
@@ -160,9 +161,8 @@ def run(sample: str, items: str = "") -> None:
         )
     else:
         rates["boxrec, from embeddings"] = count**2 / seconds(lambda: fill(blocks), 3)
-        dtype = device.dtype if device.is_gpu else torch.float32
         shapes = [(side, last_width, 2 * side) for side in (256, 512, 2048)]
-        rates["bare matrix product"] = product_rate(device, dtype, shapes) / (2 * last_width)
+        rates["bare matrix product"] = product_rate(device, torch.float32, shapes) / (2 * last_width)
 
     for (down, across), tile in tiles.items():
         scores[down * side : (down + 1) * side, across * side : (across + 1) * side] = tile

@@ -65,7 +65,8 @@ def _with(shelf: Shelf, wishes: Wishes, pool: Candidates, item: Candidates) -> C
 def paper(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> Choice:
     """Algorithms 1 and 3. The rounds end when a slot runs out."""
     ranked = [found.rows[np.argsort(found.distances, kind="stable")] for found in retrieved]
-    pool, preferred = [NO_ROWS], []
+    pool = [NO_ROWS]
+    preferred: list[tuple[int, ...]] = []
     for turn in count():
         slots = [rows[turn * size : (turn + 1) * size] for rows, size in zip(ranked, ROUND, strict=True)]
         if len(preferred) >= PREFERRED_OUTFITS or not all(map(len, slots)):
@@ -77,7 +78,7 @@ def paper(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> Choi
             map(tuple, rows[items].tolist()), key=lambda outfit: [rank[row] for row in outfit]
         )
     box = olr.fullest_box(
-        memoryview(shelf.prices), preferred[:PREFERRED_OUTFITS], wishes.budget, wishes.max_items
+        shelf.prices.data, preferred[:PREFERRED_OUTFITS], wishes.budget, wishes.max_items
     )
     slots = [np.array([row for row in box if shelf.snapshot.slots[row] == slot], np.int64) for slot in OUTFIT]
     return Choice(np.concatenate(pool), assemble(shelf, slots), False)

@@ -101,7 +101,8 @@ def nearest(rows: Rows, distances: Numbers, count: int, styles: Numbers, variety
         starts[distances[position]] += 1
 
     taken, seen = np.zeros(len(rows), np.bool_), np.zeros(len(styles) if variety else 0, np.bool_)
-    for position in order:
+    for rank in range(len(order)):
+        position = order[rank]
         if count == 0:
             break
         if variety:

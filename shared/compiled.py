@@ -4,8 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+# For integer constants that are passed to a kernel. numba compiles it again for each bare one.
+whole = cast(Callable[[int], int], np.int64)
 
 
 def compiled(function: Kernel) -> Kernel:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import lancedb
@@ -26,13 +27,14 @@ class FeatureTable:
     """Rows are only appended, and a photo that two runs both added is read from its first row."""
 
     def __init__(self, store: Folder, encoder: str) -> None:
+        self._store = store
         self._folder = store.address("features")
         self._name = encoder
 
     @classmethod
     def all(cls, store: Folder) -> list["FeatureTable"]:
         names = {name.split("/")[1].removesuffix(".lance") for name in store.entries("features")}
-        return [cls(store, name) for name in sorted(names)]
+        return [table for name in sorted(names) if (table := cls(store, name)).rows]
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -86,14 +88,23 @@ class FeatureTable:
         with self._explained("compact"):
             if photos:
                 self._table.delete(col("photo").isin([lit(photo) for photo in photos]))
-            self._table.optimize(cleanup_older_than=readers_grace)
+            self._table.optimize(
+                cleanup_older_than=readers_grace,
+                compaction_options={"target_rows_per_fragment": _BYTES_A_READ // self.photo_bytes + 1},
+            )
         self._forget()
 
     @cached_property
     def _table(self) -> Any:
         with self._explained("read"):
-            database = lancedb.connect(self._folder)
-            return database.open_table(self._name) if self._name in database.list_tables().tables else None
+            if self._store.is_local and not Path(self._folder).is_dir():
+                return None  # connecting would make the folder
+            try:
+                return lancedb.connect(self._folder).open_table(self._name)
+            except ValueError as error:  # a listing would also name a table whose creation was killed
+                if "was not found" in str(error):
+                    return None
+                raise
 
     @cached_property
     def _shapes(self) -> dict[str, list[int]]:

@@ -50,14 +50,17 @@ def _scores(tile: Tile, content: memoryview) -> Scores:
     return np.frombuffer(content, np.uint8, count=size, offset=HEADER_BYTES)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _as_pointer(typing_context: Any, address: Any) -> Any:
+def _pointer_cast(typing_context: Any, address: Any) -> Any:
     pointer = numba.types.CPointer(numba.types.uint8)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(pointer))
 
     return pointer(address), generate
+
+
+# Tiles go by address, since numba would unpack a list of arrays on every call.
+_as_pointer: Any = intrinsic(_pointer_cast)
 
 
 @compiled

@@ -22,6 +22,10 @@ log = logging.getLogger(__name__)
 Span = tuple[int, int]  # item numbers, from the first up to but not including the second
 
 
+def checksum(content: bytes | memoryview) -> str:
+    return xxhash.xxh3_128_hexdigest(content)
+
+
 class StoredFile(Struct, frozen=True):
     name: str
     size: int
@@ -29,7 +33,7 @@ class StoredFile(Struct, frozen=True):
 
     @classmethod
     def of(cls, name: str, content: bytes | memoryview) -> "StoredFile":
-        return cls(name, len(content), xxhash.xxh3_128_hexdigest(content))
+        return cls(name, len(content), checksum(content))
 
     def check(self, content: bytes | memoryview, store: Folder) -> None:
         if self.of(self.name, content) != self:
@@ -179,4 +183,4 @@ def check_present(store: Folder, release: Release) -> None:
 
 
 def _checksum(fields: dict[str, Any]) -> str:
-    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(fields, order="sorted"))
+    return checksum(msgspec.json.encode(fields, order="sorted"))

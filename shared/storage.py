@@ -138,6 +138,13 @@ class Folder:
             with suppress(OSError):
                 Path(self.location, parent).rmdir()
 
+    def remove_abandoned(self, subfolder: str, before: datetime) -> None:
+        """Removes what killed writes left. obstore names those `file#1`, and hides them from listings."""
+        for path in Path(self.location, subfolder).rglob("*#[0-9]*") if self.is_local else ():
+            with suppress(OSError):
+                if path.stat().st_mtime < before.timestamp():
+                    path.unlink()
+
     def _key(self, name: str) -> str:
         return f"{self._prefix}{name}"
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from boxrec.batch.workers import Worker
 from tests.shop import Shop, make_encoder, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
@@ -36,6 +37,12 @@ def published(tmp_path_factory, encoder):
     run("train", shop.catalogue, "--store", shop.store, "--out", shop.model, *labels)
     run("refresh", shop.catalogue, "--store", shop.store, "--model", shop.model)
     return shop
+
+
+@pytest.fixture
+def without_ray(monkeypatch):
+    """The same jobs, in this process. test_cluster.py runs them on Ray."""
+    monkeypatch.setattr("boxrec.batch.refresh.RayWorkers", lambda *_: Worker())
 
 
 @pytest.fixture

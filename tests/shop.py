@@ -63,7 +63,7 @@ def make_encoder(folder):
     import torch
 
     torch.manual_seed(0)
-    arguments = {"img_size": 48, "embed_dim": 32, "depth": 1, "num_heads": 2}
+    arguments = {"img_size": 48, "patch_size": 12, "embed_dim": 32, "depth": 1, "num_heads": 2}
     network = timm.create_model("test_vit", num_classes=0, **arguments)
     safetensors.torch.save_file(network.state_dict(), folder / "model.safetensors")
     settings = {"input_size": [3, 48, 48], "mean": [0.5] * 3, "std": [0.5] * 3, "num_classes": 0}
@@ -137,6 +137,7 @@ def process(*command, **options):
 @contextmanager
 def serving(store, *arguments, command=BOXREC, **options):
     port = free_port()
-    with process(*command, "serve", "--store", store, "--port", port, *arguments, **options):
-        until(lambda: ask(f"http://127.0.0.1:{port}/healthz"))
+    with process(*command, "serve", "--store", store, "--port", port, *arguments, **options) as server:
+        until(lambda: server.poll() is not None or ask(f"http://127.0.0.1:{port}/healthz"))
+        assert server.poll() is None
         yield f"http://127.0.0.1:{port}"

@@ -9,6 +9,7 @@ import zipfile
 from importlib.metadata import distribution, packages_distributions
 
 import pytest
+import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -42,11 +43,15 @@ def only(libraries, code):
         for module, owners in packages_distributions().items()
         if not libraries & set(map(canonicalize_name, owners))
     ]
-    return [
-        sys.executable,
-        "-c",
-        f"import sys; sys.modules.update(dict.fromkeys({absent} - sys.modules.keys())); {code}",
-    ]
+    script = f"""
+import sys
+from importlib.machinery import PathFinder
+
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in {set(absent)} else find(name, *rest)
+{code}
+"""
+    return [sys.executable, "-c", script]
 
 
 def needed_by(requirements):
@@ -90,5 +95,12 @@ def test_the_wheel_is_whole_and_serves_with_the_base_dependencies_alone(publishe
 
 
 def test_scorers_and_their_benchmark_need_only_torch_and_numpy():
-    code = "import benchmarks.scoring, boxrec.batch.scorers.attention, boxrec.batch.scorers.towers, boxrec.batch.scorers.fitting"
+    code = "import benchmarks.scoring; from boxrec.batch.scorers import attention, fitting, towers"
     subprocess.run(only(needed_by(["torch", "numpy"]) | {"boxrec"}, code), cwd=ROOT, check=True)
+
+
+def test_the_runtime_environment_lists_what_the_project_needs():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needed = {*project["dependencies"], *project["optional-dependencies"]["batch"]}
+    listed = yaml.safe_load((ROOT / "jobs/runtime-env.yaml").read_text())["pip"]
+    assert [Requirement(line).name for line in needed.symmetric_difference(listed)] == ["ray"]

@@ -1,13 +1,14 @@
 """From photos' bytes to their features and thumbnails."""
 
+import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from PIL import Image
 from torch import Tensor
-from torchvision.io import encode_jpeg
 from torchvision.transforms.v2.functional import resize
 
 from boxrec.batch.device import Device, shrinking
@@ -59,8 +60,9 @@ class Encoder:
         photo = decode(content, max(self._spec.size), place if self._device.is_gpu else None).to(place)
         shrink = min(1, THUMBNAIL_SIDE / max(photo.shape[1:]))
         thumbnail = resize(photo, [max(1, round(side * shrink)) for side in photo.shape[1:]])
-        jpeg = encode_jpeg(thumbnail.contiguous(), quality=85).cpu().numpy().tobytes()
-        return resize(photo, list(self._spec.size)), jpeg
+        jpeg = io.BytesIO()
+        Image.fromarray(thumbnail.permute(1, 2, 0).cpu().numpy()).save(jpeg, "JPEG", quality=85)
+        return resize(photo, list(self._spec.size)), jpeg.getvalue()
 
     def _encode(self, decoded: dict[str, tuple[Tensor, bytes]]) -> list[Encoded]:
         pixels = torch.stack([photo for photo, _ in decoded.values()])

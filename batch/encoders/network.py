@@ -66,8 +66,8 @@ class Network:
         inputs = (photos - self._mean).div_(self._deviation)
         inputs = inputs.to(self._dtype, memory_format=torch.channels_last)
         if isinstance(self.module, InceptionV3):
-            grid = self.module.forward_preaux(inputs)  # type: ignore[no-untyped-call]  # (n, 768, 17, 17)
-            top = self.module.forward_postaux(grid)  # type: ignore[no-untyped-call]
+            grid = self.module.forward_preaux(inputs)  # (n, 768, 17, 17)
+            top = self.module.forward_postaux(grid)
             return top.float().mean(dim=(2, 3)), grid.flatten(2).mT
         grid = self.module.forward_features(inputs)
         if isinstance(self.module, VisionTransformer) and self.module.has_class_token:

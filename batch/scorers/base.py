@@ -107,7 +107,11 @@ class Scorer(nn.Module, ABC):
 
     @abstractmethod
     def scores(self, pair: int, rows: Features, columns: Features, device: Device, effort: int) -> Tensor:
-        """The fast form: 255 times the probability of every row with every column, as uint8."""
+        """The fast form, for every row with every column.
+
+        A form that is exact gives 255 times each probability, as uint8. One that is not gives the
+        probabilities, so that its error can be measured apart from the rounding.
+        """
 
     @abstractmethod
     def block_side(self, device: Device) -> int:
@@ -141,8 +145,8 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
 
 def write_scores(probabilities: Tensor, out: Tensor) -> None:
     """Rounds 255 times each probability into the uint8 `out`. It overwrites `probabilities`."""
-    probabilities = probabilities.float()
-    out.copy_(torch.add(_HALF, probabilities, alpha=255, out=probabilities))
+    # A float32 near 2²³ is a whole number, kept in its low bits. Taking them is far faster than a cast.
+    out.copy_(torch.add(_WHOLE, probabilities, alpha=255, out=probabilities).view(torch.int32))
 
 
-_HALF = torch.tensor(0.5)
+_WHOLE = torch.tensor(2.0**23)

@@ -8,18 +8,18 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu_
 
 from boxrec.batch.device import Device, linear
-from boxrec.batch.scorers.base import Features, write_scores
+from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.decoder import Decoder
 from boxrec.batch.scorers.interpolation import Interpolation, interpolate
 
-# Whether to use half precision, and each dimension's tolerance.
-EFFORTS = ((True, 3e-3), (True, 3e-4), (False, 3e-4), (False, 1e-5), (False, 1e-7))
+# Whether to use half precision, and each dimension's tolerance. That is small because errors add up
+# rather than cancel: an unusual item is far from the centre in most dimensions at once.
+EFFORTS = ((True, 5e-5), (True, 3e-6), (False, 3e-6), (False, 1e-7))
 GPU_PAIRS = 1 << 18  # in one launch
 
 Steps = TypeVar("Steps", bound=Callable[..., Any])
@@ -42,9 +42,9 @@ class Kernel:
 
     def scores(self, rows: Features, columns: Features) -> Tensor:
         place = self._device.place
-        halves = _scratch((len(rows), len(columns), len(self._decoder.w_s)), self._dtype, place)
+        halves = self._device.empty((len(rows), len(columns), len(self._decoder.w_s)), self._dtype)
         logits = torch.empty(len(rows), len(columns), device=place)
-        readout = self._decoder.readout.to(self._dtype)
+        readout = self._decoder.readout
 
         def keep(chunk: slice, half: Tensor) -> None:
             halves[:, chunk] = half.transpose(0, 1)
@@ -55,9 +55,7 @@ class Kernel:
         self._pass(columns, rows, self._decoder.u_s, keep)
         self._pass(rows, columns, self._decoder.w_s, finish)
         slope, intercept = self._calibration
-        scores = torch.empty_like(logits, dtype=torch.uint8)
-        write_scores(logits.mul_(slope).add_(intercept).sigmoid_(), scores)
-        return scores
+        return logits.mul_(slope).add_(intercept).sigmoid_()
 
     def _pass(
         self, items: Features, partners: Features, shared: Tensor, use: Callable[[slice, Tensor], None]
@@ -65,16 +63,22 @@ class Kernel:
         """Hands `use` each chunk of the items with its half of Eq. 10: (items, partners, B_1)."""
         decoder, dtype = self._decoder, self._dtype
         fit = self.interpolation(partners)
-        basis, v_d = fit.basis.to(dtype), decoder.v_d[fit.order]
-        w_d, w_p, shared = (weight.to(dtype) for weight in (decoder.w_d[fit.order], decoder.w_p, shared))
+        # tanh(x) is 2·sigmoid(2x) − 1, which is several times faster, and softmax ignores the constant.
+        nodes, v_d = [2 * node for node in fit.nodes], 2 * decoder.v_d[fit.order]
+        basis, w_d = (2 * fit.basis).to(dtype), (2 * decoder.w_d[fit.order]).to(dtype)
+        w_p, shared = decoder.w_p.to(dtype), shared.to(dtype)
         texts = decoder.text(items["words"]).to(dtype)
 
         def half(chunk: slice) -> None:
             regions = self._standard(items["regions"][chunk]).to(dtype)
-            constant, terms = self._fused(_terms)(linear(regions, w_d), fit.nodes, v_d)
+            constant, terms = self._fused(_terms)(linear(regions, w_d), nodes, v_d)
             attention = _for_each_item(basis, terms, constant).softmax(dim=2)  # Eq. 3 and 4
-            projected = linear(regions, w_p).mT  # W_p is linear, so it goes before Eq. 5
-            latent = self._fused(_latent)(attention, projected, texts[chunk])
+            # Eq. 5 and 7 are α F W_pᵀ. With many partners it is cheaper to multiply from the right.
+            if len(partners) > regions.shape[1]:
+                left, right = attention, _for_each_item(w_p, regions)
+            else:
+                left, right = attention @ regions, w_p.expand(len(regions), -1, -1)
+            latent = self._fused(_latent)(left, right, texts[chunk])
             use(chunk, linear(latent, shared))
 
         size = max(1, GPU_PAIRS // len(partners)) if self._device.is_gpu else 1
@@ -93,34 +97,27 @@ def _compiled(steps: Callable[..., Any]) -> Callable[..., Any]:
 
 def _terms(keys: Tensor, nodes: list[Tensor], v_d: Tensor) -> tuple[Tensor, Tensor]:
     """The item's factor of β: a constant for each region, and (items, regions, terms)."""
-    first = (keys + nodes[0]).tanh_()
-    terms = [(keys[..., : len(node)] + node).tanh_().sub_(first[..., : len(node)]) for node in nodes[1:]]
+    first = (keys + nodes[0]).sigmoid_()
+    terms = [(keys[..., : len(node)] + node).sigmoid_().sub_(first[..., : len(node)]) for node in nodes[1:]]
     constant = first @ v_d
     # Softmax ignores the shift, and the regions that matter land where half precision is finest.
     constant -= constant.amax(dim=1, keepdim=True)
     return constant.to(keys.dtype), torch.cat([term.to(keys.dtype) for term in terms], dim=2)
 
 
-def _latent(attention: Tensor, projected: Tensor, texts: Tensor) -> Tensor:
+def _latent(left: Tensor, right: Tensor, texts: Tensor) -> Tensor:
     """Eq. 5, 7 and 9. tanh(relu(x) + t) is max(tanh(x + t), tanh(t)), whose tanh joins the product."""
-    return _for_each_item(attention, projected, texts, "tanh").clamp_(min=texts.tanh()[:, None])
+    return _for_each_item(left, right, texts, "tanh").clamp_(min=texts.tanh()[:, None])
 
 
 def _read_out(half: Tensor, other: Tensor, readout: Tensor) -> Tensor:
-    return leaky_relu_(half.add_(other)) @ readout
+    return leaky_relu_(half.add_(other)).float() @ readout
 
 
-def _for_each_item(inputs: Tensor, weights: Tensor, biases: Tensor, then: str = "none") -> Tensor:
+def _for_each_item(inputs: Tensor, weights: Tensor, biases: Tensor | None = None, then: str = "none") -> Tensor:
     """`linear`, with each item's own weight and bias."""
     inputs = inputs.expand(len(weights), -1, -1)
     if len(weights) == 1:
-        return linear(inputs[0], weights[0], biases[0], then)[None]
-    product = inputs @ weights.mT + biases[:, None]
+        return linear(inputs[0], weights[0], None if biases is None else biases[0], then)[None]
+    product = inputs @ weights.mT + (0 if biases is None else biases[:, None])
     return product.tanh() if then == "tanh" else product
-
-
-def _scratch(shape: tuple[int, ...], dtype: torch.dtype, place: torch.device) -> Tensor:
-    if place.type != "cpu":
-        return torch.empty(shape, dtype=dtype, device=place)
-    # NumPy asks Linux for huge pages, which spares half a million page faults.
-    return torch.from_numpy(np.empty(int(np.prod(shape)) * dtype.itemsize, np.uint8)).view(dtype).view(shape)

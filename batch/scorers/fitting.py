@@ -83,7 +83,7 @@ def fit(
         with device.mixed_precision():
             loss = stage.loss(pair, sides[0], sides[1], Targets(*masks.to(device.place)))
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
         scorer.eval()
         yield

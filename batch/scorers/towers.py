@@ -18,12 +18,12 @@ from boxrec.batch.scorers.base import (
 
 DROPOUT = 0.3
 SCALE = 3.5
-CPU_PANEL = (256, 512)  # its float32 products stay in a core's cache until they are bytes
+CPU_PANEL = (256, 1024)  # its float32 products stay in a core's cache until they are bytes
 
 
 class Towers(Scorer):
     PLAIN_BATCH = 512
-    EFFORTS = 1
+    EFFORTS = 1  # always float32: the products are cheap, and half precision would use up the tolerance
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)
@@ -39,8 +39,11 @@ class Towers(Scorer):
         words = items["words"]
         if self.training:
             words = words * (torch.rand(words.shape, device=words.device) > DROPOUT)
-        hidden = self.photo(dropout(photo, DROPOUT, self.training)) + self.words(words)
-        return normalize(self.out(dropout(gelu(hidden), DROPOUT, self.training)).float(), dim=1)
+        hidden = gelu(self._layer(self.photo, photo) + self.words(words))
+        return normalize(self._layer(self.out, hidden).float(), dim=1)
+
+    def _layer(self, layer: nn.Linear, inputs: Tensor) -> Tensor:
+        return layer(dropout(inputs, DROPOUT)) if self.training else linear(inputs, layer.weight, layer.bias)
 
     def stages(self, epochs: int) -> list[Stage]:
         return [
@@ -64,23 +67,21 @@ class Towers(Scorer):
         return 8192
 
     def prepare(self, features: Features, device: Device) -> Features:
-        pieces = [features.rows(slice(start, start + 256)) for start in range(0, len(features), 256)]
+        size = len(features) if device.is_gpu else 256
+        pieces = [features.rows(slice(start, start + size)) for start in range(0, len(features), size)]
         return Features(features.tensors | {"embedding": torch.cat(device.each(self.embed, pieces))})
 
     def scores(self, pair: int, rows: Features, columns: Features, device: Device, effort: int) -> Tensor:
         slope, intercept = self.calibration[pair]
-        dtype = device.dtype if device.is_gpu else torch.float32
-        left = (rows["embedding"] * (slope * SCALE * self.diagonals[pair])).to(dtype)
+        weights = slope * SCALE * self.diagonals[pair]
         height, width = (len(rows), len(columns)) if device.is_gpu else CPU_PANEL
-        scores = torch.empty(len(rows), len(columns), dtype=torch.uint8, device=device.place)
+        rights = [(right, intercept.repeat(len(right))) for right in columns["embedding"].split(width)]
+        scores = device.empty((len(rows), len(columns)), torch.uint8)
 
-        def score_strip(start: int) -> None:
-            right = columns["embedding"][start : start + width].to(dtype)
-            bias = intercept.to(dtype).repeat(len(right))
-            for panel, out in zip(
-                left.split(height), scores[:, start : start + width].split(height), strict=True
-            ):
-                write_scores(linear(panel, right, bias, "sigmoid"), out)
+        def score_band(start: int) -> None:
+            left = rows["embedding"][start : start + height] * weights
+            for (right, bias), out in zip(rights, scores[start : start + height].split(width, 1), strict=True):
+                write_scores(linear(left, right, bias, "sigmoid"), out)
 
-        device.each(score_strip, range(0, len(columns), width))
+        device.each(score_band, range(0, len(rows), height))
         return scores

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boxrec.shared.compiled import compiled
+from boxrec.shared.compiled import compiled, whole
 
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -53,9 +53,9 @@ def search(
     `outfits` has an outfit in each row, padded with -1. Every value must be above every penalty.
     """
     places = np.empty(len(prices), np.int64)  # in its tier
-    outer = _tier(np.int64(OUTER), roles, prices, penalties, places)
-    middle = _tier(np.int64(MIDDLE), roles, prices, penalties, places)
-    leaves = _tier(np.int64(LEAF), roles, prices, penalties, places)
+    outer = _tier(whole(OUTER), roles, prices, penalties, places)
+    middle = _tier(whole(MIDDLE), roles, prices, penalties, places)
+    leaves = _tier(whole(LEAF), roles, prices, penalties, places)
     groups = _by_last_outer_item(
         outfits, roles, places, len(outer.items), len(middle.items), len(leaves.items)
     )
@@ -69,7 +69,7 @@ def search(
     chosen = np.zeros(len(prices), np.bool_)
     path = np.empty(len(outer.items), np.int64)
     flat = grid.reshape(grid.size)
-    depth, penalty, candidate, sign = np.int64(0), np.int64(0), np.int64(-1), np.int64(1)
+    depth, penalty, candidate, sign = whole(0), whole(0), whole(-1), whole(1)
     while tally[_WORK] > 0:
         # Puts the candidate in or takes it out. The first candidate, -1, is no item.
         for position in range(starts[candidate + 1], starts[candidate + 2]):
@@ -94,8 +94,8 @@ def search(
             hopeful = _may_exceed(
                 need,
                 middle,
-                np.int64(0),
-                np.int64(0),
+                whole(0),
+                whole(0),
                 leaves,
                 left,
                 most_items - depth - more,
@@ -135,7 +135,7 @@ def _search_middle(
     tally: Integers,
 ) -> None:
     rows, none = len(middle.items), len(leaves.items)
-    cell = lone = np.int64(0)
+    cell = lone = whole(0)
     for row in range(rows):
         cell, lone = max(cell, _highest(grid[row, :none])), max(lone, grid[row, none])
     # For each depth, what each leaf would add, and last what the outfits with no leaf come to.
@@ -144,7 +144,7 @@ def _search_middle(
     path = np.empty(len(sums), np.int64)
     scratch = np.empty((6, none + 2), np.int64)
     tally[_WORK] -= grid.size
-    depth, candidate, arrived = np.int64(0), rows, True
+    depth, candidate, arrived = whole(0), rows, True
     while tally[_WORK] > 0:
         if arrived:
             peak = 0
@@ -172,7 +172,7 @@ def _search_middle(
             tally[_VALUE] - base,
             middle,
             candidate,
-            np.int64(1),
+            whole(1),
             leaves,
             budget,
             room - depth,
@@ -312,9 +312,9 @@ def _most_outfits(outfits: Integers, prices: Integers, chosen: Flags, passed: In
 
 @compiled
 def _value(box: Flags, outfits: Integers, values: Integers, penalties: Integers) -> int:
-    total, whole = 0, made(box, outfits)
+    total, is_made = 0, made(box, outfits)
     for outfit in range(len(outfits)):
-        total += values[outfit] * whole[outfit]
+        total += values[outfit] * is_made[outfit]
     for item in range(len(box)):
         total -= penalties[item] * box[item]
     return total
@@ -323,13 +323,13 @@ def _value(box: Flags, outfits: Integers, values: Integers, penalties: Integers)
 @compiled
 def made(box: Flags, outfits: Integers) -> Flags:
     """Which outfits the box makes."""
-    whole = np.empty(len(outfits), np.bool_)
+    is_made = np.empty(len(outfits), np.bool_)
     for outfit in range(len(outfits)):
         has_all = True
         for column in range(outfits.shape[1]):
             has_all &= (outfits[outfit, column] < 0) | box[outfits[outfit, column]]
-        whole[outfit] = has_all
-    return whole
+        is_made[outfit] = has_all
+    return is_made
 
 
 @compiled

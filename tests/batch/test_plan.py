@@ -73,8 +73,8 @@ def test_after_any_nights_each_pair_has_its_score_and_only_new_pairs_were_scored
         assert sum(job.pairs for job in plan.to_score) == len(wanted - known)
         assert sum(tile.file.size - 128 for tile in tiles) <= 1.6 * len(wanted)
         assert [
-            job.name for job in make_plan(last, entries[::-1], "model", THRESHOLDS, side, release).to_score
-        ] == [job.name for job in plan.to_score]
+            job.stem for job in make_plan(last, entries[::-1], "model", THRESHOLDS, side, release).to_score
+        ] == [job.stem for job in plan.to_score]
         known = wanted
         last = Scored({(e.id, e.inputs): plan.numbers[e.id] for e in entries}, plan.given, tiles, plan.strips)
 

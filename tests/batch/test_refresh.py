@@ -14,7 +14,6 @@ from boxrec.batch.model import SCORER, Model
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.towers import Towers
 from boxrec.batch.scorers.words import numbered
-from boxrec.batch.workers import Worker
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.items import SLOT_PAIRS
 from boxrec.shared.release import roll_back
@@ -23,10 +22,7 @@ from boxrec.shared.storage import Folder
 from tests.shop import all_scores, largest_gap, run
 
 
-@pytest.fixture(autouse=True)
-def without_ray(monkeypatch):
-    """The same jobs, in this process. test_cluster.py runs them on Ray."""
-    monkeypatch.setattr("boxrec.batch.refresh.RayWorkers", lambda *_: Worker())
+pytestmark = pytest.mark.usefixtures("without_ray")
 
 
 def error_against_the_plain_formula(shop):

@@ -126,10 +126,9 @@ def test_interpolation_keeps_its_tolerance_in_every_dimension(seed, count, depth
 def test_training_learns_a_rule_that_holds_for_unseen_items(name, judged):
     scorer, shop, on = build(name, (64, 128)), items(900, spread=0.3), device()
     kinds = torch.randint(3, (900,))
-    for feature in ("vector", "regions"):
-        shop[feature].transpose(0, -1)[:12] += 2 * (
-            torch.arange(12).view(-1, *[1] * (shop[feature].ndim - 1)) % 3 == kinds
-        )
+    marks = 3 * (torch.arange(24) % 6 == (kinds + 3 * (torch.arange(900) % 2))[:, None])  # of slot and kind
+    shop["vector"].add_(marks)
+    shop["regions"][:, :, :24] += marks[:, None]
 
     def examples(low, high, with_bad):
         first, second = 2 * torch.randint(low // 2, high // 2, (2, 1500)) + torch.tensor(
@@ -139,11 +138,10 @@ def test_training_learns_a_rule_that_holds_for_unseen_items(name, judged):
         kept = good | with_bad
         return fitting.Examples(first[kept], second[kept], good[kept])
 
-    shop["words"][:, 0] = 1 + torch.arange(900) % 2
     fitting.standardise(scorer, shop)
     shop = scorer.hoist(shop, on).apply(torch.clone)
     taught = [examples(0, 700, judged) for _ in scorer.shape.pairs]
-    for stage in scorer.stages(4 if name == "attention" else 40):
+    for stage in scorer.stages(10 if name == "attention" else 40):
         steps = sum(
             1 for _ in fitting.fit(scorer, stage, shop, torch.zeros(900, dtype=torch.long), taught, on)
         )

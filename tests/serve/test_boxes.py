@@ -177,7 +177,7 @@ def test_the_audience_is_that_of_most_liked_items(recommender, catalogue):
         ({"age_group": "kids"}, "audience"),
         ({"occasion": "Skiing"}, "occasion"),
         ({"price_ranges": {"shoes": [0, 1]}}, "price_ranges"),
-        ({"liked": ["top-001"], "occasion": "casual"}, "liked"),
+        ({"liked": ["shoes-001"], "occasion": "casual"}, "liked"),
     ],
 )
 def test_an_empty_box_names_what_is_in_the_way(fields, code, recommender):
