@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import secrets
+import socket
 import tempfile
 import threading
 import time
@@ -66,6 +67,20 @@ def _connected(address: str | None) -> Iterator[Any]:
             raise BoxrecError(f"cannot reach Ray at {address or 'this machine'}: {error}") from error
         stack.callback(ray.shutdown)
         yield ray
+
+
+def _await_head(address: str, seconds: float) -> None:
+    """Ray itself would retry for many minutes, deaf to signals. It resolves "auto" and URLs on its own."""
+    host, _, port = address.rpartition(":")
+    deadline = time.monotonic() + seconds
+    while port.isdecimal() and "/" not in host:
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), timeout=5).close()
+            break
+        except (OSError, OverflowError) as error:
+            if time.monotonic() > deadline:
+                raise BoxrecError(f"cannot reach Ray at {address}: {error}") from error
+            time.sleep(0.5)
 
 
 def _restore(variables: dict[str, str | None]) -> None:
@@ -151,6 +166,8 @@ class RayWorkers:
                     waiting.appendleft((job, attempt + 1))
 
     def _start(self) -> None:
+        if self._options.address:
+            _await_head(self._options.address, self._options.wait)
         self._ray = self._stack.enter_context(_connected(self._options.address))
         self._actor_class = self._ray.remote(max_concurrency=JOBS_IN_FLIGHT)(_Actor)
         gpus = int(self._ray.cluster_resources().get("GPU", 0))
@@ -193,6 +210,10 @@ class RayWorkers:
             log.warning("A worker died. Its jobs will be done again.")
             self._seats = {place: seat for place, seat in self._seats.items() if seat is not lost}
             self._ray.kill(lost.actor)
+            # Its node may be gone, so idle actors must answer before they are trusted with its jobs.
+            for seat in self._seats.values():
+                if not seat.jobs and seat.starting is None:
+                    seat.starting = seat.actor.ready.remote()
 
     def _fill_seats(self) -> None:
         """Starts an actor on each GPU or set of cores that has none, such as those of a new node."""

@@ -88,17 +88,15 @@ def shrinking(size: int, work: Callable[[int], R], release: Callable[[], object]
         try:
             return work(size)
         except (MemoryError, RuntimeError) as error:
-            if not is_out_of_memory(error):
+            # torch gives its CPU allocator's failure no class of its own.
+            if not isinstance(
+                error, MemoryError | torch.OutOfMemoryError
+            ) and "can't allocate memory" not in str(error):
                 raise
         release()
         torch.cuda.empty_cache()
         size //= 2
     raise BoxrecError("the device has too little free memory for even one item")
-
-
-def is_out_of_memory(error: Exception) -> bool:
-    # torch gives its CPU allocator's failure no class of its own.
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error)
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:

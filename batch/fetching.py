@@ -4,13 +4,14 @@ import ipaddress
 import os
 import socket
 import time
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin
 
 import urllib3
-from urllib3.util import parse_url
+from urllib3.util import Url, parse_url
 
 from boxrec.shared import storage
 from boxrec.shared.errors import BoxrecError, MissingError
@@ -19,6 +20,7 @@ MAX_BYTES = 50_000_000
 MAX_REDIRECTS = 5
 SECONDS_A_PHOTO = 60
 CONNECTIONS_A_HOST = 8
+FAILURES_OF_A_DEAD_HOST = 40  # in a row; waiting on each of its other photos could take days
 
 
 class FetchError(Exception):
@@ -39,6 +41,7 @@ class Fetcher:
     def __init__(self, catalogue: str, allowed_hosts: Collection[str] = ()) -> None:
         self._folder = storage.split(catalogue)[0]
         self._allowed = {host.lower() for host in allowed_hosts}
+        self._failures: Counter[str] = Counter()
         self._pools = urllib3.PoolManager(
             maxsize=CONNECTIONS_A_HOST,
             block=True,
@@ -105,6 +108,20 @@ class Fetcher:
         if parts.scheme not in ("http", "https") or not parts.host:
             raise FetchError(f"{url} is not a web address")
         host = parts.host.strip("[]")
+        site = f"{host}:{parts.port}"
+        if self._failures[site] >= FAILURES_OF_A_DEAD_HOST:
+            raise FetchError(
+                f"{host} failed {FAILURES_OF_A_DEAD_HOST} times in a row, and was not asked again"
+            )
+        try:
+            response = self._open(parts, host, headers)
+        except (OSError, urllib3.exceptions.HTTPError):
+            self._failures[site] += 1
+            raise
+        self._failures[site] = 0
+        return response
+
+    def _open(self, parts: Url, host: str, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         addresses = sorted((ipaddress.ip_address(entry[4][0]) for entry in found), key=lambda ip: ip.version)
         if self._allowed.isdisjoint((host, parts.netloc)) and not all(map(is_public, addresses)):

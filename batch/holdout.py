@@ -25,6 +25,8 @@ def split(
     good = sum(pair.good for pair in labels)
     if good < LEAST_GOOD:
         raise BoxrecError(f"the labels give {good} good pairs, and training needs at least {LEAST_GOOD}")
+    if valid and not any(pair.good for pair in valid):
+        raise BoxrecError("--valid has no good pair, and calibration needs some")
     labelled, given = _by_slot_pair(labels, items), _by_slot_pair(valid, items)
     uncovered = [pair for name, pairs in labelled.items() if name not in given for pair in pairs]
     styles = _held_out_styles([items[pair.lead].style for pair in uncovered if pair.good], generator)

@@ -89,11 +89,16 @@ class Model:
     def read(self, name: str) -> bytes:
         content = self.folder.read(name)
         if StoredFile.of(name, content) not in self.card.files:
-            raise DamagedError(f"{self.folder.address(name)} is damaged; pass a sound copy as --model, with --rebuild")
+            raise DamagedError(
+                f"{self.folder.address(name)} is damaged; pass a sound copy as --model, with --rebuild"
+            )
         return content
 
     def is_in(self, store: Folder) -> bool:
-        sizes = {name.rpartition("/")[2]: entry.size for name, entry in store.entries(f"models/{self.hash}").items()}
+        sizes = {
+            name.rpartition("/")[2]: entry.size
+            for name, entry in store.entries(f"models/{self.hash}").items()
+        }
         return CARD in sizes and all(sizes.get(file.name) == file.size for file in self.card.files)
 
     def copy_to(self, store: Folder) -> None:

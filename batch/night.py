@@ -12,7 +12,7 @@ from boxrec.batch.photos import Photo, Photos
 from boxrec.batch.plan import Entry, Plan, Scored, make_plan
 from boxrec.batch.retention import KEPT_SNAPSHOTS
 from boxrec.batch.scorers import SCORERS
-from boxrec.batch.usable import photo_problems, read_usable
+from boxrec.batch.usable import photo_problems, read_usable, warn_of_unlearnt
 from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import DamagedError, MissingError
 from boxrec.shared.item_table import ItemTable, Vectors
@@ -47,6 +47,7 @@ class Night:
         self.fetcher = Fetcher(catalogue, options.allowed_hosts)
         self.model = self._model()
         self.thresholds = {pair: card.threshold for pair, card in self.model.card.pairs.items()}
+        warn_of_unlearnt(self.thresholds)
 
         self.files = LocalFiles(store)
         self._items = self._last_items()
@@ -59,10 +60,6 @@ class Night:
                 for image, record in zip(self._column("image"), self._records, strict=True)
             },
             unreadable=self.last.unreadable if self.last and not options.rebuild else {},
-        )
-        self.new_items = sum(
-            item.id not in self._live or item.image not in self.last_photos.found
-            for item in self.catalogue.items
         )
         if self._items and not options.force:
             guards.check_losses(self._live, self.catalogue.rows, f"are not usable in {catalogue}")

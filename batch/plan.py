@@ -101,6 +101,7 @@ class Plan:
     numbers: dict[str, int]  # by id
     given: dict[Slot, int]
     strips: int
+    new_items: int
     kept: list[Tile]
     to_copy: list[TileJob]  # from the last snapshot's tiles, closing their gaps
     to_score: list[TileJob]
@@ -117,8 +118,8 @@ def make_plan(
             new[entry.slot].append(entry)
         else:
             old[entry.slot][number] = entry
-    adds = any(new.values())
-    compact = last.strips + adds > MOST_STRIPS or any(
+    adds = sum(map(len, new.values()))
+    compact = last.strips + bool(adds) > MOST_STRIPS or any(
         len(old[slot]) < (1 - MOST_GAPS) * given for slot, given in last.given.items()
     )
     side = min(LARGEST_SIDE, max(side, *((len(old[slot]) + len(new[slot])) // 4 for slot in SLOTS)))
@@ -147,8 +148,8 @@ def make_plan(
                     (to_score if is_new else to_copy).append(
                         TileJob(stem, pair, thresholds[pair], rows, columns)
                     )
-    strips = (0 if compact else last.strips) + (adds and any(old.values()))
-    return Plan(numbers, given, strips, [] if compact else list(last.tiles), to_copy, to_score)
+    strips = (0 if compact else last.strips) + bool(adds and any(old.values()))
+    return Plan(numbers, given, strips, adds, [] if compact else list(last.tiles), to_copy, to_score)
 
 
 def _piece(span: Span, numbers: Numbers, held: list[Entry], before: Numbers) -> Piece:

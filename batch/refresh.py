@@ -39,11 +39,13 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
         with _timed(seconds, "read"):
             night = Night(catalogue, store, options)
         stack.enter_context(_refused_if_overtaken(night))
-        in_process = options.cluster.is_default and night.builds_on_last and night.new_items <= FEW_NEW_ITEMS
-        workers: Workers = Worker() if in_process else RayWorkers(options.cluster, stack)
+        here, cluster = Worker(), RayWorkers(options.cluster, stack)
+        may_stay = options.cluster.is_default and night.builds_on_last
         model = night.model
 
         with _timed(seconds, "encode"):
+            few = may_stay and len(night.images.keys() - night.last_photos.found.keys()) <= FEW_NEW_ITEMS
+            workers: Workers = here if few else cluster
             photos = encode_photos(
                 night.images,
                 night.last_photos,
@@ -56,6 +58,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             entries, problems = night.settle(photos)
         with _timed(seconds, "score"):
             plan = night.plan(entries)
+            workers = workers if plan.new_items <= FEW_NEW_ITEMS else cluster
             tiles, scored_pairs, largest_error = make_tiles(night, plan, workers)
         with _timed(seconds, "publish"):
             if night.last and not options.force:
@@ -93,7 +96,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             report=msgspec.structs.replace(report, problems=report.problems[:PROBLEMS_KEPT]),
         )
         publish(store, release)
-    _tidy(store, release, options.keep, compacted=bool(plan.to_copy))
+    _tidy(night, release)
     return report
 
 
@@ -113,11 +116,12 @@ def _write_items(night: Night, entries: list[Entry], photos: Photos, plan: Plan)
     return write_items(night.store, night.number, items, records, stacked)
 
 
-def _tidy(store: Folder, live: Release, keep: int, compacted: bool) -> None:
+def _tidy(night: Night, live: Release) -> None:
     try:
-        kept = retention.remove_old(store, live, keep)
-        if compacted:
-            retention.compact_features(store, kept)
+        kept = retention.remove_old(night.store, live, night.options.keep)
+        if live.number % retention.FEATURES_EVERY == 0:
+            retention.compact_features(night.files, kept)
+        night.files.keep_only(live)
     except BoxrecError as error:
         log.warning("The snapshot is live, but old files stay until the next refresh: %s", error)
 

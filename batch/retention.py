@@ -12,6 +12,7 @@ from boxrec.shared.snapshot import LocalFiles
 from boxrec.shared.storage import Folder
 
 KEPT_SNAPSHOTS = 7
+FEATURES_EVERY = 10  # releases
 UNUSED_AGE = timedelta(days=30)  # a photo that left the catalogue may come back
 RUNNING_AGE = timedelta(days=2)  # no run lasts this long
 
@@ -51,9 +52,9 @@ def remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
     return list(kept.values())
 
 
-def compact_features(store: Folder, kept: list[Release]) -> None:
+def compact_features(files: LocalFiles, kept: list[Release]) -> None:
     """Drops the features and thumbnails of photos that are old and in no kept snapshot."""
-    files = LocalFiles(store)
+    store = files.store
     in_use = {photo for release in kept for photo in files.items(release).text("photo")}
     tables = FeatureTable.all(store)
     dropped: set[str] = set()

@@ -37,9 +37,15 @@ def unfinished(night: Night, plan: Plan) -> tuple[dict[str, Tile], list[TileJob]
     finished = {}
     for name, entry in night.store.entries("tiles").items():
         job = jobs.get(name.rpartition("-")[0])
-        if job and entry.size == file_size(job) and (tile := job.tile(night.store.read(name))).file.name == name:
+        if (
+            job
+            and entry.size == file_size(job)
+            and (tile := job.tile(night.store.read(name))).file.name == name
+        ):
             finished[job.stem] = tile
-    to_copy, to_score = ([job for job in some if job.stem not in finished] for some in (plan.to_copy, plan.to_score))
+    to_copy, to_score = (
+        [job for job in some if job.stem not in finished] for some in (plan.to_copy, plan.to_score)
+    )
     return finished, to_copy, to_score
 
 

@@ -16,7 +16,7 @@ from boxrec.batch.labels import LabelledPair, read_labels
 from boxrec.batch.model import ENCODER, RETRIEVAL, SCORER, Card, Model, PairCard
 from boxrec.batch.photos import Photos, encode_photos
 from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS, Shape
-from boxrec.batch.usable import photo_problems, read_usable, warn
+from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
 from boxrec.batch.vectors import fit_projection
 from boxrec.batch.workers import ClusterOptions, Worker, Workers
 from boxrec.shared.errors import BoxrecError
@@ -108,7 +108,9 @@ def prepare_lesson(
     catalogue = read_usable(location)
     pairs, valid = _read(labels, catalogue), _read([options.valid] if options.valid else [], catalogue)
     # Both fail now if they are going to, not after every photo has been encoded.
-    holdout.split(pairs, valid, {item.id: item for item in catalogue.items}, options.seed)
+    warn_of_unlearnt(
+        holdout.split(pairs, valid, {item.id: item for item in catalogue.items}, options.seed)[0]
+    )
     out.check_writable()
 
     from boxrec.batch.encoders.network import load_pretrained

@@ -1,13 +1,14 @@
 """Reports the rows of a catalogue that `train` and `refresh` go on without."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from boxrec.batch import guards
 from boxrec.batch.catalogue import Catalogue, Problem, read_catalogue
 from boxrec.batch.photos import Photos
 from boxrec.batch.tables import at_row
 from boxrec.shared.errors import BoxrecError
+from boxrec.shared.items import OUTFIT_PAIRS, pair_name
 
 PROBLEMS_SHOWN = 30
 
@@ -37,6 +38,11 @@ def photo_problems(catalogue: Catalogue, photos: Photos) -> list[Problem]:
             f"no photo of {catalogue.location} can be read; row {problems[0].row}: {problems[0].reason}"
         )
     return sorted((*catalogue.problems, *problems), key=lambda problem: problem.row)
+
+
+def warn_of_unlearnt(learnt: Collection[str]) -> None:
+    if missing := [pair_name(pair) for pair in OUTFIT_PAIRS if pair_name(pair) not in learnt]:
+        log.warning("The model has no labels for %s pairs, so every box will be empty.", " or ".join(missing))
 
 
 def warn(messages: Sequence[str]) -> None:

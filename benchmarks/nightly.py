@@ -37,7 +37,8 @@ def main(catalogue: Path, model: str, store: Path) -> None:
             report = timed_refresh(file.name, "--store", store, "--model", model)
             first = first or report
             print(
-                f"{name}: {report['wall']:.1f} s ({first['wall'] / report['wall']:.1f}x), {report['encoded']:,} photos, "
+                f"{name}: {report['wall']:.1f} s ({first['wall'] / report['wall']:.1f}x), "
+                f"{report['encoded']:,} photos, "
                 f"{report['scored_pairs']:,} pairs ({report['scored_pairs'] / first['scored_pairs']:.1%}), "
                 f"largest sampled error {report['largest_error']}/255, {report['seconds']}",
                 flush=True,

@@ -55,8 +55,10 @@ def main(store: str, limit: float) -> None:
             results.append((len(case[1]), seconds(lambda case=case: boxrec.pack(*case)), theirs, proven))
         outfits, ours, theirs, proven = np.array(results).T
         print(
-            f"pools of {method} (median {np.median(outfits):.0f} outfits): median {1000 * np.median(ours):.2f} ms against "
-            f"{1000 * np.median(theirs):.0f} ms; {theirs.sum() / ours.sum():.0f}x in all, {(theirs / ours).min():.0f}x at least; "
+            f"pools of {method} (median {np.median(outfits):.0f} outfits): median "
+            f"{1000 * np.median(ours):.2f} ms against "
+            f"{1000 * np.median(theirs):.0f} ms; {theirs.sum() / ours.sum():.0f}x in all, "
+            f"{(theirs / ours).min():.0f}x at least; "
             f"CP-SAT proved {proven.sum():.0f} of {len(proven)}"
         )
 

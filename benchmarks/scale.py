@@ -35,7 +35,7 @@ from boxrec.shared.storage import Folder
 
 
 def synthesise(source: str, count: int, folder: Path) -> tuple[list[tuple[str, ...]], str]:
-    """Catalogue rows and the model. Each "photo" is a few bytes, whose features are already in folder/store."""
+    """Catalogue rows and the model. Each "photo" is a few bytes, with its features in folder/store."""
     snapshot = Snapshot.live(Folder.at(source))
     model = stored_model(Folder.at(source), snapshot.release.model)
     real, fake = (
@@ -110,7 +110,8 @@ def size(source: str, items: int) -> None:
             disk = read_status(Folder.at(store)).store_bytes
             print(
                 f"{night}: {report['wall']:.1f} s, {report['scored_pairs']:,} pairs, {report['seconds']}, "
-                f"peak {peak[0] / 1e9:.2f} GB, tiles {disk['tiles'] / 1e6:,.0f} MB of {sum(disk.values()) / 1e6:,.0f} MB",
+                f"peak {peak[0] / 1e9:.2f} GB, tiles {disk['tiles'] / 1e6:,.0f} MB of "
+                f"{sum(disk.values()) / 1e6:,.0f} MB",
                 flush=True,
             )
         serving.measure(str(store))
@@ -134,13 +135,15 @@ def year(source: str, items: int) -> None:
         fresh = boxrec.Recommender(store.location)
         least = sum(tile.file.size for tile in fresh.shelf.snapshot.release.tiles)
         print(
-            f"live matrices: {sizes[-1] / least:.2f}x a fresh build's, at most {max(sizes) / least:.2f}x; kept {on_disk / least:.2f}x"
+            f"live matrices: {sizes[-1] / least:.2f}x a fresh build's, at most "
+            f"{max(sizes) / least:.2f}x; kept {on_disk / least:.2f}x"
         )
         requests = [request for cell in cell_requests(fresh.shelf, 25, 0) for request in cell]
         for title, recommender in (("aged", aged), ("fresh", fresh)):
             spent = [seconds(lambda one=one, on=recommender: on.box(**one), 3) for one in requests]
             print(
-                f"{title}: {len(recommender.shelf.snapshot.release.tiles)} tiles, median request {1e6 * np.median(spent):.0f} µs"
+                f"{title}: {len(recommender.shelf.snapshot.release.tiles)} tiles, median request "
+                f"{1e6 * np.median(spent):.0f} µs"
             )
 
 

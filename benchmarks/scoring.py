@@ -140,7 +140,9 @@ def run(sample: str, items: str = "") -> None:
     def fill(blocks: list[list[Features]]) -> None:
         for down, some_rows in enumerate(blocks[0]):
             for across, some_columns in enumerate(blocks[1]):
-                tiles[down, across] = checked_scores(scorer, 0, some_rows, some_columns, device, saved["effort"], 64)[0]
+                tiles[down, across] = checked_scores(
+                    scorer, 0, some_rows, some_columns, device, saved["effort"], 64
+                )[0]
 
     tiles: dict[tuple[int, int], torch.Tensor] = {}
     blocks = [prepared(rows), prepared(columns)]
@@ -151,7 +153,8 @@ def run(sample: str, items: str = "") -> None:
         kernel = scorer.kernel(0, device, saved["effort"])
         fits = [kernel.interpolation(some[0]) for some in blocks]
         print(
-            f"mean rank {sum(fit.mean_rank for fit in fits) / 2:.2f}, highest {max(len(fit.nodes) for fit in fits)}"
+            f"mean rank {sum(fit.mean_rank for fit in fits) / 2:.2f}, highest "
+            f"{max(len(fit.nodes) for fit in fits)}"
         )
         regions = rows["regions"].shape[1]
         flop = sum(2 * (regions * fit.basis.shape[1] + (regions + last_width) * first_width) for fit in fits)
@@ -173,7 +176,8 @@ def run(sample: str, items: str = "") -> None:
     ]
     error = (scores[first, second] - 255 * torch.cat(plain)).abs().max()
     print(
-        f"{saved['scorer']}, {count:,} items a side, on {device}; largest error of 2,000 pairs {error:.2f}/255"
+        f"{saved['scorer']}, {count:,} items a side, on {device}; largest error of 2,000 pairs "
+        f"{error:.2f}/255"
     )
     for name, rate in rates.items():
         print(f"{name:<30}{rate:>16,.0f} pairs/s   boxrec is {rates['boxrec'] / rate:.2f}x")

@@ -28,7 +28,9 @@ from benchmarks.timing import BOXREC, seconds
 SCRIPT = """
 local requests, turn = {}, 0
 function init(arguments)
-  for body in io.lines(arguments[1]) do requests[#requests + 1] = wrk.format("POST", "/v1/boxes", nil, body) end
+  for body in io.lines(arguments[1]) do
+    requests[#requests + 1] = wrk.format("POST", "/v1/boxes", nil, body)
+  end
 end
 function request() turn = turn % #requests + 1; return requests[turn] end
 function done(summary, latency)
@@ -102,10 +104,12 @@ def measure(store: str, duration: int = 5) -> None:
         )
     calls = sorted(seconds(lambda request=request: recommender.box(**request)) for request in requests[:2000])
     print(
-        f"{len(recommender.shelf.ids):,} items: ready in {ready:.1f} s, {memory / 1e9:.2f} GB; empty route {floor} µs"
+        f"{len(recommender.shelf.ids):,} items: ready in {ready:.1f} s, {memory / 1e9:.2f} GB; "
+        f"empty route {floor} µs"
     )
     print(
-        f"HTTP: median {median} µs ({median / floor:.1f}x), p99 {slow} µs ({slow / floor:.0f}x), {rate:,.0f} a second"
+        f"HTTP: median {median} µs ({median / floor:.1f}x), p99 {slow} µs ({slow / floor:.0f}x), "
+        f"{rate:,.0f} a second"
     )
     print(f"Python: median {1e6 * calls[len(calls) // 2]:.0f} µs. boxrec box: {command:.2f} s")
 

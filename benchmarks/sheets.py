@@ -1,4 +1,4 @@
-"""Draws boxes as a contact sheet, to be looked at: python -m benchmarks.sheets STORE REQUESTS.jsonl OUT.png"""
+"""Draws boxes as a contact sheet: python -m benchmarks.sheets STORE REQUESTS.jsonl OUT.png"""
 
 import io
 import json

@@ -1,4 +1,4 @@
-"""Time to train `attention` to a validation AUC, against the paper's recipe (5.2) on the same cached features.
+"""Time to train `attention` to a validation AUC, against the paper's recipe (5.2), on the same features.
 
 python -m benchmarks.training CATALOGUE LABELS VALID STORE [EPOCHS]. Both learn the three outfit slot pairs.
 """

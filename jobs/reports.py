@@ -30,7 +30,8 @@ def model(trained: "Model") -> str:
         auc = "-" if pair.auc is None else f"{pair.auc:.3f}"
         kept = "-" if pair.true_kept is None else f"{pair.true_kept:.0%}"
         lines.append(
-            f"{name:<18}{pair.held_out:>9}{auc:>7}{pair.threshold / 255:>11.3f}{kept:>11}{pair.passing:>13.0%}"
+            f"{name:<18}{pair.held_out:>9}{auc:>7}{pair.threshold / 255:>11.3f}"
+            f"{kept:>11}{pair.passing:>13.0%}"
         )
     return "\n".join([*lines, f"Wrote the {trained.card.scorer} model to {trained.folder}."])
 
@@ -46,7 +47,8 @@ def refresh(result: "Report | Forecast") -> str:
         f"this store's measured {' and '.join(result.measured)} rate" if result.measured else "two CPU cores"
     )
     return (
-        f"{result.items:,} items: {result.photos_to_encode:,} photos to encode, {result.pairs_to_score:,} pairs "
+        f"{result.items:,} items: {result.photos_to_encode:,} photos to encode, "
+        f"{result.pairs_to_score:,} pairs "
         f"to score and {result.pairs_to_copy:,} to copy.\nAbout {_size(result.bytes_to_write)} to write, "
         f"in about {timedelta(seconds=result.seconds)}, going by {basis}. Nothing was changed."
     )

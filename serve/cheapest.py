@@ -1,4 +1,4 @@
-"""The cheapest outfit that a request allows: the last resort of a tight budget, and the least one that works."""
+"""The cheapest outfit that a request allows: a tight budget's last resort, and the least that works."""
 
 from collections.abc import Sequence
 

@@ -77,9 +77,7 @@ def paper(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> Choi
         preferred += sorted(
             map(tuple, rows[items].tolist()), key=lambda outfit: [rank[row] for row in outfit]
         )
-    box = olr.fullest_box(
-        shelf.prices.data, preferred[:PREFERRED_OUTFITS], wishes.budget, wishes.max_items
-    )
+    box = olr.fullest_box(shelf.prices.data, preferred[:PREFERRED_OUTFITS], wishes.budget, wishes.max_items)
     slots = [np.array([row for row in box if shelf.snapshot.slots[row] == slot], np.int64) for slot in OUTFIT]
     return Choice(np.concatenate(pool), assemble(shelf, slots), False)
 

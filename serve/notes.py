@@ -8,7 +8,7 @@ from boxrec.serve.cheapest import SEARCHED, cheapest_outfit
 from boxrec.serve.retrieval import Candidates, retrieve
 from boxrec.serve.shelf import OUTFIT, Shelf
 from boxrec.serve.wishes import NO_ROWS, Wishes
-from boxrec.shared.items import Slot
+from boxrec.shared.items import OUTFIT_PAIRS, Slot
 from boxrec.shared.money import to_amount
 
 _PLURAL = {"top": "tops", "bottom": "bottoms", "shoes": "shoes"}
@@ -17,6 +17,9 @@ _PLURAL = {"top": "tops", "bottom": "bottoms", "shoes": "shoes"}
 def why_empty(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> list[Note]:
     if missing := [slot for slot, found in zip(OUTFIT, retrieved, strict=True) if not len(found.rows)]:
         return [_why_none(shelf, wishes, slot) for slot in missing]
+    for first, second in OUTFIT_PAIRS:
+        if not shelf.snapshot.meets(first, second):
+            return [Note("model", f"The model was trained on no {_PLURAL[first]} with {_PLURAL[second]}.")]
     if wishes.max_items < len(OUTFIT):
         return [
             Note("max_items", f"An outfit takes {len(OUTFIT)} items, and max_items is {wishes.max_items}.")

@@ -126,4 +126,7 @@ class FeatureTable:
             yield
         except (OSError, RuntimeError, ValueError) as error:
             cause = str(error).partition("\n")[0].partition(", /")[0]  # less Lance's source location
-            raise BoxrecError(f"cannot {verb} {self._folder}/{self._name}.lance: {cause}") from error
+            remedy = ". If the table is damaged, remove it, and its photos are encoded again" * (
+                verb == "read"
+            )
+            raise BoxrecError(f"cannot {verb} {self._folder}/{self._name}.lance: {cause}{remedy}") from error

@@ -125,7 +125,8 @@ def read_release(store: Folder, number: int) -> Release:
         version = msgspec.convert(fields.get("format"), int)
         if version > FORMAT:
             raise BoxrecError(
-                f"{store.address(name)} has format {version}, and this boxrec reads up to {FORMAT}; upgrade it"
+                f"{store.address(name)} has format {version}, and this boxrec reads up to {FORMAT}; "
+                "upgrade it"
             )
         if fields.pop("checksum", None) == _checksum(fields):
             return msgspec.convert(fields, Release)
@@ -160,16 +161,20 @@ def overtaken_error(store: Folder) -> BoxrecError:
 
 
 def roll_back(store: Folder) -> Release:
+    """Publishes the live release's parent again, or else the nearest release before it that is whole."""
     live, numbers = live_number(store), release_numbers(store)
-    newest = next(sound_releases(store, numbers), None)
-    number = newest and (newest.parent if newest.number == live else newest.number)
-    if number not in numbers:
-        raise BoxrecError(f"{store} has no earlier snapshot to go back to")
-    earlier = read_release(store, number)
-    check_present(store, earlier)
-    release = msgspec.structs.replace(earlier, number=live + 1)
-    publish(store, release)
-    return release
+    current = next(sound_releases(store, [live]), None)
+    newest = (current.parent or 0) if current else live - 1
+    for earlier in sound_releases(store, [number for number in numbers if number <= newest]):
+        try:
+            check_present(store, earlier)
+        except DamagedError as error:
+            log.warning("Passing over snapshot %s: %s", earlier.snapshot, error)
+            continue
+        release = msgspec.structs.replace(earlier, number=live + 1)
+        publish(store, release)
+        return release
+    raise BoxrecError(f"{store} has no earlier snapshot to go back to")
 
 
 def check_present(store: Folder, release: Release) -> None:

@@ -59,6 +59,8 @@ class Folder:
     @classmethod
     def at(cls, location: Location) -> "Folder":
         if is_s3(location):
+            if not os.fspath(location).split("/")[2]:
+                raise BoxrecError(f"{location} names no bucket")
             return cls(os.fspath(location).rstrip("/"))
         if "://" in os.fspath(location):
             raise BoxrecError(f"{location}: only local paths and s3:// URLs are supported")

@@ -1,14 +1,13 @@
 """From a photo's bytes to upright RGB pixels."""
 
 import io
+from contextlib import suppress
 
 import torch
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from torch import Tensor
 from torchvision.io import ImageReadMode, decode_jpeg
 from torchvision.transforms.v2.functional import pil_to_tensor
-
-from boxrec.batch.device import is_out_of_memory
 
 MAX_PIXELS = 64_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "TIFF", "BMP")
@@ -29,16 +28,15 @@ def decode(content: bytes, least: int, on: torch.device | None = None) -> Tensor
             raise UnreadablePhotoError(f"it has over {MAX_PIXELS:,} pixels")
         if on is not None and _is_ordinary_jpeg(photo, content):
             data = torch.frombuffer(bytearray(content), dtype=torch.uint8)
-            pixels: Tensor = decode_jpeg(data, ImageReadMode.RGB, device=on)
-            return pixels
+            with suppress(RuntimeError):  # only Pillow may call a photo unreadable, since that is remembered
+                pixels: Tensor = decode_jpeg(data, ImageReadMode.RGB, device=on)
+                return pixels
         photo.draft("RGB", (least, least))
         ImageOps.exif_transpose(photo, in_place=True)
         pixels = pil_to_tensor(_on_white(photo))
     except UnidentifiedImageError as error:
         raise UnreadablePhotoError(f"it is none of {', '.join(_FORMATS)}") from error
-    except (OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError) as error:
-        if is_out_of_memory(error):
-            raise
+    except (OSError, ValueError, SyntaxError, RuntimeError, EOFError, Image.DecompressionBombError) as error:
         raise UnreadablePhotoError(str(error)) from error
     return pixels
 

@@ -4,6 +4,8 @@ It takes two passes, so that each item is projected once. The first gives every 
 Eq. 10 for all the rows. The second gives every row's half, adds the two, and reads out the score.
 """
 
+import os
+import shutil
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -92,7 +94,8 @@ class Kernel:
 
 @cache
 def _compiled(steps: Callable[..., Any]) -> Callable[..., Any]:
-    return torch.compile(steps, dynamic=True)
+    """Triton needs a C compiler. Without one the steps run as they are."""
+    return torch.compile(steps, dynamic=True) if os.environ.get("CC") or shutil.which("gcc") else steps
 
 
 def _terms(keys: Tensor, nodes: list[Tensor], v_d: Tensor) -> tuple[Tensor, Tensor]:
@@ -114,7 +117,9 @@ def _read_out(half: Tensor, other: Tensor, readout: Tensor) -> Tensor:
     return leaky_relu_(half.add_(other)).float() @ readout
 
 
-def _for_each_item(inputs: Tensor, weights: Tensor, biases: Tensor | None = None, then: str = "none") -> Tensor:
+def _for_each_item(
+    inputs: Tensor, weights: Tensor, biases: Tensor | None = None, then: str = "none"
+) -> Tensor:
     """`linear`, with each item's own weight and bias."""
     inputs = inputs.expand(len(weights), -1, -1)
     if len(weights) == 1:

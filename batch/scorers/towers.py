@@ -80,7 +80,9 @@ class Towers(Scorer):
 
         def score_band(start: int) -> None:
             left = rows["embedding"][start : start + height] * weights
-            for (right, bias), out in zip(rights, scores[start : start + height].split(width, 1), strict=True):
+            for (right, bias), out in zip(
+                rights, scores[start : start + height].split(width, 1), strict=True
+            ):
                 write_scores(linear(left, right, bias, "sigmoid"), out)
 
         device.each(score_band, range(0, len(rows), height))

@@ -31,6 +31,7 @@ def run_demo(location: str, port: int) -> None:
     )
     click.echo(reports.refresh(refresh(catalogue, store, night.Options(model=model.location))))
     click.echo(
-        f"\nOnce the server is running, try:\n\n  curl http://127.0.0.1:{port}/v1/boxes -d '{json.dumps(REQUEST)}'\n"
+        f"\nOnce the server is running, try:\n\n  curl http://127.0.0.1:{port}/v1/boxes -d "
+        f"'{json.dumps(REQUEST)}'\n"
     )
     server.serve(store, "127.0.0.1", port, workers=1)

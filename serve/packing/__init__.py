@@ -1,8 +1,10 @@
 """Chooses the items that make the most outfits within a budget."""
 
 import operator
+import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Generic, TypeVar
 
@@ -15,6 +17,7 @@ from boxrec.serve.packing.roles import find_roles
 Id = TypeVar("Id", bound=Hashable)
 
 MOST_MONEY = 1 << 53
+_BRIEF = 100_000_000  # work for about a tenth of a second
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,13 @@ def _money(amount: int | None, name: str) -> int:
 def _exact(prices: Integers, outfits: Integers, budget: int) -> tuple[Flags, bool]:
     box, ones, zeros = np.zeros(len(prices), np.bool_), np.ones(len(outfits), np.int64), np.zeros_like(prices)
     roles = find_roles(outfits, len(prices))
-    return box, exact.search(prices, roles, outfits, ones, zeros, budget, len(prices), box, exact.UNLIMITED)
+    search = partial(exact.search, prices, roles, outfits, ones, zeros, budget, len(prices), box)
+    if not search(_BRIEF):
+        # Compiled code is deaf to Ctrl-C, so a long search runs beside the caller.
+        thread = threading.Thread(target=search, args=(exact.UNLIMITED,), daemon=True)
+        thread.start()
+        thread.join()
+    return box, True
 
 
 def _olr(prices: Integers, outfits: Integers, budget: int) -> tuple[Flags, bool]:

@@ -199,7 +199,7 @@ def _search_middle(
 def _knapsack(
     sums: Integers, leaves: Tier, budget: int, most: int, need: int, scratch: Integers, tally: Integers
 ) -> tuple[int, int]:
-    """The count and value of the best set of at most `most` leaves, if it exceeds `need`. It goes in row 0."""
+    """The count and value of the best set of at most `most` leaves, if over `need`. It goes in row 0."""
     best, ranked, values, ahead, path, cheapest = (
         scratch[0],
         scratch[1],

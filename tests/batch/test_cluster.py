@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import boto3
@@ -18,11 +18,13 @@ import psutil
 import pytest
 
 from boxrec.batch import cluster
+from boxrec.shared.items import SLOT_PAIRS
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
 from tests.shop import BOXREC, ROOT, ask, free_port, largest_gap, process, run, serving, until
 
 RAY = Path(sys.executable).with_name("ray")
+KILLS = 20
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -91,43 +93,13 @@ def bucket():
         yield Folder.at("s3://shop")
 
 
-@contextmanager
-def node(environment, *options):
-    ports = [
-        f"--{name}-port={free_port()}"
-        for name in ("dashboard-agent-listen", "dashboard-agent-grpc", "metrics-export", "runtime-env-agent")
-    ]
-    command = [
-        RAY,
-        "start",
-        "--block",
-        "--node-ip-address=127.0.0.1",
-        "--num-cpus=1",
-        "--object-store-memory=200000000",
-    ]
-    with process(
-        *command, "--min-worker-port=0", "--max-worker-port=0", *ports, *options, env=environment, **QUIET
-    ) as started:
-        try:
-            yield psutil.Process(started.pid)
-        finally:
-            for child in psutil.Process(started.pid).children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    child.kill()
-
-
 def actors(node):
     return [child for child in node.children(recursive=True) if child.name().startswith("ray::_Actor")]
 
 
-def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(published, bucket, encoder, tmp_path):
-    for path in (
-        published.catalogue,
-        published.folder / "looks.csv",
-        *published.folder.glob("images/*"),
-        *published.model.iterdir(),
-    ):
-        bucket.write(path.relative_to(published.folder).as_posix(), path.read_bytes())
+def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(shop, bucket, encoder, without_ray, tmp_path):
+    for path in (shop.catalogue, shop.folder / "looks.csv", *shop.folder.glob("images/*")):
+        bucket.write(path.relative_to(shop.folder).as_posix(), path.read_bytes())
     source = shutil.copytree(
         ROOT, tmp_path / "source", symlinks=True, ignore=shutil.ignore_patterns(".*", "tests", "build")
     )
@@ -136,15 +108,8 @@ def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(published, bucket, e
 
     with ExitStack() as stack:
         environment = os.environ | stack.enter_context(cluster.private_environment())
-        head = stack.enter_context(
-            node(
-                environment,
-                "--head",
-                f"--port={port}",
-                f"--dashboard-port={dashboard}",
-                f"--ray-client-server-port={free_port()}",
-            )
-        )
+        command = [sys.executable, "-m", "tests.two_nodes", str(port), str(dashboard)]
+        nodes = stack.enter_context(psutil.Popen(command, cwd=ROOT, env=environment, stdin=subprocess.PIPE))
         until(lambda: not subprocess.call([RAY, "job", "list", "--address", url], env=environment, **QUIET))
 
         def submit(*entry_point):
@@ -158,42 +123,34 @@ def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(published, bucket, e
             assert job.returncode == 0, printed
             return printed
 
-        job = submit(
-            *BOXREC, "refresh", "s3://shop/catalogue.csv", "--store", store, "--model", "s3://shop/model"
-        )
-        until(lambda: actors(head))
-        late = stack.enter_context(node(environment, f"--address={address}"))
-        until(lambda: actors(late) and store.entries("tiles"), 300)
-        for actor in actors(head):
-            actor.kill()
-        assert "A worker died" in output_of(job)
-        assert largest_gap(Snapshot.live(store), published.snapshot()) <= 1
-
+        catalogue = "s3://shop/catalogue.csv"
         labels = ("--labels", "s3://shop/looks.csv", "--encoder", encoder, "--scorer", "attention")
-        installed = RAY.with_name("boxrec")
         output_of(
             submit(
-                installed,
+                RAY.with_name("boxrec"),
                 "train",
-                "s3://shop/catalogue.csv",
+                catalogue,
                 "--store",
                 store,
                 "--out",
-                "s3://shop/attention",
+                "s3://shop/model",
                 *labels,
             )
         )
-        arguments = (
-            "refresh",
-            "s3://shop/catalogue.csv",
-            "--store",
-            store,
-            "--model",
-            "s3://shop/attention",
-            "--address",
-            address,
-        )
-        refused = run(*arguments, "--gpus", 2, "--wait", 1, env=environment, succeeds=False)
+
+        job = submit(*BOXREC, "refresh", catalogue, "--store", store, "--model", "s3://shop/model")
+        until(lambda: store.entries("tiles"))
+        (first,) = actors(nodes)
+        first.suspend()  # it holds two jobs, and only a node that joins now can do the others
+        os.write(nodes.stdin.fileno(), b"\n")
+        until(lambda: len(store.entries("tiles")) >= len(SLOT_PAIRS) - cluster.JOBS_IN_FLIGHT)
+        first.kill()
+        assert "A worker died" in output_of(job)
+        shop.refresh(model="s3://shop/model", force=True)
+        assert largest_gap(Snapshot.live(store), shop.snapshot()) <= 1
+
+        arguments = ("refresh", catalogue, "--store", store, "--address", address)
+        refused = run(*arguments, "--rebuild", "--gpus", 2, "--wait", 1, env=environment, succeeds=False)
         assert "It has 0 GPUs" in refused.stderr
 
         with serving(store) as server:
@@ -202,8 +159,7 @@ def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(published, bucket, e
             assert until(lambda: ask(f"{server}/v1/boxes", {"budget": 400})["snapshot"] == report["snapshot"])
 
 
-@pytest.mark.parametrize("kills", [int(os.environ.get("BOXREC_KILLS", 6))])
-def test_refreshes_killed_at_random_cost_no_request(shop, kills):
+def test_refreshes_killed_at_random_cost_no_request(shop):
     """Each night gives every item one price, so a box that mixed two snapshots would show two."""
     rows, seen, failures, stop = shop.rows(), {}, [], threading.Event()
 
@@ -228,12 +184,12 @@ def test_refreshes_killed_at_random_cost_no_request(shop, kills):
     with serving(shop.store) as url, ExitStack() as stack:
         threading.Thread(target=load, args=(url,), daemon=True).start()
         stack.callback(stop.set)
-        for night in range(1, kills + 1):
+        for night in range(1, KILLS + 1):
             refresh = start_night(night)
             time.sleep(usual * generator.uniform(0.3, 1.3) * (2 if night % 5 == 1 else 1))
             refresh.send_signal(signal.SIGKILL)
             assert refresh.wait() in (0, -signal.SIGKILL)
-        assert start_night(kills + 1).wait() == 0
+        assert start_night(KILLS + 1).wait() == 0
         until(lambda: shop.snapshot().release.snapshot in seen)
 
     assert not failures
@@ -241,3 +197,11 @@ def test_refreshes_killed_at_random_cost_no_request(shop, kills):
     last = shop.snapshot()
     run("refresh", shop.catalogue, "--store", shop.store, "--rebuild")
     assert largest_gap(last, shop.snapshot()) <= 1
+
+
+def test_an_address_where_nothing_listens_gets_a_message(shop):
+    arguments = ("--rebuild", "--address", f"127.0.0.1:{free_port()}", "--wait", 0)
+    assert (
+        "cannot reach Ray"
+        in run("refresh", shop.catalogue, "--store", shop.store, *arguments, succeeds=False).stderr
+    )

@@ -20,6 +20,7 @@ def host():
                 "/loop": (302, {"Location": "/loop"}),
                 "/inward": (302, {"Location": f"http://localhost:{server.server_port}/photo"}),
                 "/gone": (404, {}),
+                "/down": (503, {}),
                 "/busy": (503 if server.asked.count("/busy") == 1 else 200, {}),
             }.get(self.path, (304 if self.headers["If-None-Match"] == '"v1"' else 200, {"ETag": '"v1"'}))
             self.send_response(status)
@@ -66,6 +67,15 @@ def test_a_bad_answer_gives_its_reason(host, path, reason, monkeypatch):
     monkeypatch.setattr(fetching, "MAX_BYTES", 1000)
     with pytest.raises(FetchError, match=reason):
         Fetcher("catalogue.csv", ["127.0.0.1"]).fetch(host.url + path)
+
+
+def test_a_host_that_is_down_is_given_up_on(host, monkeypatch):
+    monkeypatch.setattr(fetching, "FAILURES_OF_A_DEAD_HOST", 2)
+    fetcher = Fetcher("catalogue.csv", ["127.0.0.1"])
+    for path, reason in (("/gone", "404"), ("/down", "503"), ("/down", "503"), ("/photo", "not asked again")):
+        with pytest.raises(FetchError, match=reason):
+            fetcher.fetch(host.url + path)
+    assert "/photo" not in host.asked
 
 
 def test_paths_stay_in_the_catalogues_folder(tmp_path):

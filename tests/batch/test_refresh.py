@@ -21,7 +21,6 @@ from boxrec.shared.status import read_status
 from boxrec.shared.storage import Folder
 from tests.shop import all_scores, largest_gap, run
 
-
 pytestmark = pytest.mark.usefixtures("without_ray")
 
 
@@ -297,6 +296,13 @@ def test_rollbacks_walk_back_and_the_next_night_builds_on_them(shop):
         roll_back(store)
     assert shop.refresh().encoded == 0
     assert error_against_the_plain_formula(shop) <= 0.51
+
+
+def test_a_rollback_passes_over_a_damaged_parent(shop):
+    first = shop.snapshot().release.snapshot
+    shop.refresh(), shop.refresh()
+    (shop.store / "releases/2.json").write_text("{")
+    assert roll_back(Folder.at(shop.store)).snapshot == first
 
 
 @pytest.mark.parametrize("pattern", ["tiles/*", "items/2-*/data/*", "releases/2.json"])

@@ -65,6 +65,13 @@ def test_many_loosely_joined_items_equal_brute_force_over_outfits(seed):
     assert len(boxrec.pack(prices, outfits, 250).outfits) == max(n for n in costs if min(costs[n]) <= 250)
 
 
+def test_a_long_search_goes_on_to_the_optimum(monkeypatch):
+    monkeypatch.setattr("boxrec.serve.packing._BRIEF", 1)
+    prices = dict(zip("abcdef", (3, 1, 4, 1, 5, 9), strict=True))
+    case = prices, list(combinations(prices, 3)), 14
+    assert len(boxrec.pack(*case).outfits) == most_outfits(*case)
+
+
 def test_outfits_that_share_nothing_are_bought_cheapest_first():
     generator = random.Random(0)
     prices = {item: generator.randint(100, 3000) for item in range(600)}
