@@ -45,10 +45,13 @@ def cp_sat(
 def main(store: str, limit: float) -> None:
     recommender = boxrec.Recommender(store)
     boxrec.pack({"a": 1}, [("a",)], 1)
-    for method in ("best", "paper"):
+    for method, size in (("best", 50), ("paper", 40)):  # the whole pool, and the first two rounds
         results = []
         for (request,) in cell_requests(recommender.shelf, 1, 0, variety=False, explain=True, method=method):
-            case = *instance(recommender.shelf, recommender.box(**request).pool), 100 * request["budget"]
+            case = (
+                *instance(recommender.shelf, recommender.box(**request).pool[:size]),
+                100 * request["budget"],
+            )
             found, proven, theirs = cp_sat(*case, limit)
             most = len(boxrec.pack(*case).outfits)
             assert found == most if proven else found <= most

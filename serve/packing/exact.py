@@ -21,7 +21,8 @@ Flags = NDArray[np.bool_]
 
 OUTER, MIDDLE, LEAF = 0, 1, 2
 UNLIMITED = 1 << 62
-_MANY_OUTER = 12  # beyond this, the slow bound that suits sparse outfits pays for itself
+# The slow bound pays for itself only with many outer items, and few outfits for each item.
+_MANY_OUTER, _SPARSE = 12, 20
 _PARTS = 256  # of a unit of money, when a price is shared out
 _VALUE, _WORK = 0, 1  # in a tally
 
@@ -104,7 +105,7 @@ def search(
                 no_leaf * cell,
                 no_leaf * cell,
             )
-        if hopeful and len(outer.items) - candidate > _MANY_OUTER:
+        if hopeful and len(outer.items) - candidate > _MANY_OUTER and len(outfits) < _SPARSE * len(prices):
             most = _most_outfits(outfits, prices, chosen, outer.items[:candidate], budget)
             hopeful = most * _highest(values) > tally[_VALUE]
             tally[_WORK] -= 10 * outfits.size
