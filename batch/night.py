@@ -18,7 +18,7 @@ from boxrec.shared.errors import DamagedError, MissingError
 from boxrec.shared.item_table import ItemTable, Vectors
 from boxrec.shared.release import Report, check_present, release_numbers, sound_releases
 from boxrec.shared.snapshot import LocalFiles
-from boxrec.shared.storage import Folder
+from boxrec.shared.storage import Folder, split
 
 LEAST_TIMED = {"encode": 500, "score": 1_000_000}  # with less work, start-up hides the rate
 
@@ -43,6 +43,8 @@ class Night:
         self.number = max(numbers, default=0) + 1
         self.last = next(sound_releases(store, numbers), None)
         self.catalogue = read_usable(catalogue)
+        folder, name = split(catalogue)
+        self.exported = folder.entry(name).modified
         self.images = dict.fromkeys(item.image for item in self.catalogue.items)
         self.fetcher = Fetcher(catalogue, options.allowed_hosts)
         self.model = self._model()

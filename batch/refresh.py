@@ -84,6 +84,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             parent=night.last.number if night.last else None,
             snapshot=report.snapshot,
             built=datetime.now(UTC),
+            exported=night.exported,
             model=model.hash,
             thresholds=night.thresholds,
             currency=night.catalogue.currency,

@@ -3,6 +3,7 @@
 # The list is pyproject.toml's dependencies and its batch extra, less Ray, which the cluster has.
 pip:
   - click>=8.2
+  - fastexcel>=0.14
   - httptools>=0.6
   - lancedb>=0.42
   - msgspec>=0.19
@@ -12,8 +13,10 @@ pip:
   - pillow>=11.3
   - platformdirs>=4
   - polars>=2.2
+  - prometheus-client>=0.21
   - pyarrow>=20
   - safetensors>=0.5
+  - sqlite-utils>=4.4
   - starlette>=1.11
   - timm>=1.0.32
   - torch>=2.13

@@ -34,7 +34,9 @@ class Record(Struct, frozen=True, gc=False):
     validator: str
 
 
-_VARIANT = pa.struct({"size": pa.string(), "price": pa.int64(), "stock": pa.int64()})
+_VARIANT = pa.struct(
+    {"size": pa.string(), "price": pa.int64(), "stock": pa.int64(), "id": pa.string(), "sku": pa.string()}
+)
 _NOT_TEXT = {
     "variants": pa.list_(_VARIANT),
     "tags": pa.list_(pa.string()),

@@ -33,6 +33,8 @@ class Variant(Struct, frozen=True, gc=False):
     size: str | None
     price: int  # minor units
     stock: int | None = None  # None where the shop does not count it
+    id: str = ""  # the shop's own, for its cart
+    sku: str = ""
 
     @property
     def in_stock(self) -> bool:
@@ -58,6 +60,7 @@ class Item(Struct, frozen=True, gc=False):
     gender: Gender | None = None  # None suits any
     age_group: AgeGroup | None = None  # None suits any
     url: str = ""
+    product: str = ""  # the shop's own id of the product, which its colourways may share
 
     @property
     def in_stock(self) -> bool:

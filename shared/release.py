@@ -80,6 +80,7 @@ class Release(Struct, frozen=True, kw_only=True):
     parent: int | None  # the release that a rollback goes to
     snapshot: str  # a rollback publishes an earlier snapshot under a new number
     built: datetime
+    exported: datetime  # when its catalogue was last written
     model: str
     thresholds: dict[str, int]  # the least score that matches, for each slot pair that has a matrix
     currency: str | None

@@ -80,6 +80,7 @@ def _items(firsts: pl.DataFrame, variants: Iterator[Variant]) -> Iterator[Item]:
     ids = firsts["id"].to_list()
     fields = {
         "id": ids,
+        "product": repeat(""),
         "variants": map(tuple, map(islice, repeat(variants), firsts["count"].to_list())),
         "style": (style or id_ for style, id_ in zip(shared("style_id"), ids, strict=True)),
         "tags": listed("tags"),

@@ -120,7 +120,7 @@ def test_the_demo_serves_the_request_that_it_prints(tmp_path):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    manual = (ROOT / "docs/commands.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     for name, command in main.commands.items():
         assert f"boxrec {name}" in manual
         assert all(

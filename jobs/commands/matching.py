@@ -1,0 +1,62 @@
+"""Commands that learn and show which items go together."""
+
+import csv
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from boxrec.jobs.commands import options
+from boxrec.jobs.commands.output import as_text
+from boxrec.shared.errors import BoxrecError
+
+if TYPE_CHECKING:
+    from boxrec.shared.storage import Folder
+
+
+@click.command()
+@click.argument("catalogue")
+@click.option(
+    "--labels", required=True, multiple=True, help="Looks, judged pairs or judged outfits. Repeats."
+)
+@options.store
+@click.option("--out", required=True, callback=options.folder, help="The folder or s3:// URL for the model.")
+@click.option("--valid", help="Labels to calibrate on. Without them, some are held out by style.")
+@click.option("--scorer", help="towers (the default) or attention (the paper's).")
+@click.option("--encoder", help="A timm model, or a folder that holds one. Each scorer has a default.")
+@click.option("--epochs", type=click.IntRange(1))
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+@options.batch
+def train(catalogue: str, labels: tuple[str, ...], store: "Folder", out: "Folder", **given: Any) -> None:
+    """Learn which items go together."""
+    from boxrec.batch import training
+    from boxrec.jobs import reports
+
+    with redirect_stdout(sys.stderr):  # Ray prints its workers' logs
+        model = training.train(catalogue, labels, store, out, training.Options(**options.with_cluster(given)))
+    click.echo(reports.model(model))
+
+
+@click.command()
+@options.store
+@click.argument("pairs")
+def score(store: "Folder", pairs: str) -> None:
+    """Score the pairs of a CSV file with the columns item_a and item_b."""
+    from boxrec.batch.labels import read_pairs
+    from boxrec.batch.tables import at_row
+    from boxrec.shared.snapshot import Snapshot
+
+    asked, snapshot = read_pairs(pairs), Snapshot.live(store)
+    for row, *ids in asked:
+        for id in ids:
+            if id not in snapshot.row_of:
+                raise BoxrecError(at_row(pairs, row, f'item "{id}" is not in the live snapshot'))
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(("item_a", "item_b", "score", "match"))
+    for _, a, b in asked:
+        probability, matches = snapshot.score(a, b)
+        writer.writerow((as_text(a), as_text(b), f"{probability:.4g}", int(matches)))
+
+
+COMMANDS = [train, score]

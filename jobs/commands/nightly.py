@@ -1,0 +1,64 @@
+"""Commands that publish and describe a store's snapshots."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from boxrec.jobs.commands import options
+from boxrec.jobs.commands.output import print_json
+
+if TYPE_CHECKING:
+    from boxrec.shared.storage import Folder
+
+
+@click.command()
+@click.argument("catalogue")
+@options.store
+@click.option("--model", help="What `train` wrote. Without it, the live snapshot's model.")
+@click.option("--dry-run", is_flag=True, help="Say what it would take, and change nothing.")
+@click.option("--force", is_flag=True, help="Publish even if many items or matches would be lost.")
+@click.option("--rebuild", is_flag=True, help="Score every pair again.")
+@click.option("--keep", type=click.IntRange(2), help="Snapshots to keep for rollbacks.  [default: 7]")
+@options.as_json
+@options.batch
+def refresh(catalogue: str, store: "Folder", dry_run: bool, as_json: bool, **given: Any) -> None:
+    """Encode and score what is new, and publish a snapshot."""
+    from boxrec.batch.forecast import forecast
+    from boxrec.batch.night import Options
+    from boxrec.batch.refresh import refresh
+    from boxrec.jobs import reports
+
+    with redirect_stdout(sys.stderr):
+        result = (forecast if dry_run else refresh)(catalogue, store, Options(**options.with_cluster(given)))
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(reports.refresh(result))
+
+
+@click.command()
+@options.store
+@options.as_json
+def status(store: "Folder", as_json: bool) -> None:
+    """Describe the live snapshot and the last run."""
+    from boxrec.jobs import reports
+    from boxrec.shared.status import read_status
+
+    if as_json:
+        print_json(read_status(store))
+    else:
+        click.echo(reports.status(read_status(store)))
+
+
+@click.command()
+@options.store
+def rollback(store: "Folder") -> None:
+    """Make the previous snapshot live."""
+    from boxrec.shared.release import roll_back
+
+    click.echo(f"Snapshot {roll_back(store).snapshot} is live.")
+
+
+COMMANDS = [refresh, status, rollback]
