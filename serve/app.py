@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from boxrec.serve.follower import Follower
 from boxrec.serve.recommender import recommend
-from boxrec.serve.request import MOST_BYTES, RequestError, parse_request
+from boxrec.serve.request import MOST_BYTES, BoxRequest, RequestError, parse_request
 from boxrec.shared.errors import MissingError
 from boxrec.shared.storage import Folder
 
@@ -26,7 +26,7 @@ def create_app(store: Folder) -> Starlette:
 
     async def boxes(request: Request) -> Response:
         # A box takes less time than handing it to a thread would.
-        parsed = parse_request(await _body(request))
+        parsed = parse_request(await _body(request), BoxRequest)
         return _json(recommend(follower.shelf, parsed))
 
     async def health(request: Request) -> Response:

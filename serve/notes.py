@@ -7,6 +7,7 @@ from boxrec.serve.box import Note
 from boxrec.serve.cheapest import SEARCHED, cheapest_outfit
 from boxrec.serve.retrieval import Candidates, retrieve
 from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import NO_ROWS, Wishes
 from boxrec.shared.items import OUTFIT_PAIRS, Slot
 from boxrec.shared.money import to_amount
@@ -54,7 +55,7 @@ def _why_none(shelf: Shelf, wishes: Wishes, slot: Slot) -> Note:
         return Note("catalogue", f"The catalogue has no {items}.")
     if not shelf.suits[wishes.audience][rows].any():
         return Note("audience", f"There are no {items} for the audience ({who}).")
-    if not len(shelf.offered(slot, wishes.audience, None)):
+    if (shelf.prices[shelf.offered(slot, wishes.audience, None)] == SOLD_OUT).all():
         return Note("stock", f"No {items} for the audience ({who}) are in stock.")
     for code, lifted, which in (
         (

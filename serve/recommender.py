@@ -29,10 +29,11 @@ class Recommender:
 
     def box(self, **fields: Any) -> Box:
         """Takes the fields of `POST /v1/boxes`, and raises `RequestError` where that answers 4xx."""
-        return recommend(self.shelf, parse_request(fields))
+        return recommend(self.shelf, parse_request(fields, BoxRequest))
 
 
 def recommend(shelf: Shelf, request: BoxRequest) -> Box:
+    """The box that makes the most outfits within a budget."""
     wishes = resolve(shelf, request)
     retrieved = [retrieve(shelf, wishes, slot) for slot in OUTFIT]
     possible = all(len(found.rows) for found in retrieved)

@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
@@ -19,6 +19,7 @@ MOST_ITEMS = 50
 Amount = Annotated[float, Meta(ge=0, le=1e13)]
 Text = Annotated[str, Meta(max_length=300)]
 Method = Literal["best", "paper"]
+Parsed = TypeVar("Parsed")
 
 
 class RequestError(BoxrecError):
@@ -42,51 +43,50 @@ class BoxRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     method: Method = "best"
     variety: bool = True
     explain: bool = False
+    visitor: Text | None = None  # for the shop's records: it changes no answer
+
+    def __post_init__(self) -> None:
+        for slot, (low, high) in self.price_ranges.items():
+            if low >= high:
+                raise RequestError(
+                    "invalid_field", f"the range for {slot} must end above its start", "price_ranges"
+                )
 
 
-_decoder = msgspec.json.Decoder(BoxRequest)
-
-
-def parse_request(source: bytes | Mapping[str, Any]) -> BoxRequest:
+def parse_request(source: bytes | Mapping[str, Any], kind: type[Parsed]) -> Parsed:
+    """`kind` is any type that msgspec reads."""
     if isinstance(source, bytes) and len(source) > MOST_BYTES:
         raise RequestError("too_large", f"a request has at most {MOST_BYTES:,} bytes")
     try:
         if isinstance(source, bytes):
-            request = _decoder.decode(source.removeprefix(BOM_UTF8))
-        else:
-            request = msgspec.convert(source, BoxRequest)
+            return msgspec.json.decode(source.removeprefix(BOM_UTF8), type=kind)
+        return msgspec.convert(source, kind)
     except msgspec.ValidationError as error:
-        raise _explained(str(error)) from None
+        raise _explained(str(error), kind) from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise RequestError("invalid_json", f"the request is not valid JSON: {error}") from None
-    for slot, (low, high) in request.price_ranges.items():
-        if low >= high:
-            raise RequestError(
-                "invalid_field", f"the range for {slot} must end above its start", "price_ranges"
-            )
-    return request
 
 
-def _explained(message: str) -> RequestError:
+def _explained(error: str, kind: Any) -> RequestError:
+    located = re.fullmatch(r"(.*) - at (?:`key` in )?`\$\.?(.*)`", error, re.DOTALL)
+    message, path = located.groups() if located else (error, "")
+    path = path.partition("[...]")[0]  # msgspec does not say which key
+    fields = get_type_hints(kind) if hasattr(kind, "__struct_fields__") else {}
     if named := re.fullmatch(r"Object (contains unknown|missing required) field `(.*)`", message, re.DOTALL):
+        field = f"{path}.{named[2]}" if path else named[2]
         if named[1] == "missing required":
-            return RequestError("missing_field", "this field is required", named[2])
-        fields = ", ".join(BoxRequest.__struct_fields__)
-        return RequestError("unknown_field", f"there is no such field; the fields are {fields}", named[2])
-    if located := re.fullmatch(r"(.*) - at (?:`key` in )?`\$\.(\w+).*`", message, re.DOTALL):
-        choices = _CHOICES.get(located[2]) if "enum" in located[1] else None
-        return RequestError(
-            "invalid_field", located[1] + (f"; choose from {choices}" if choices else ""), located[2]
-        )
-    return RequestError("invalid_request", message)
+            return RequestError("missing_field", "this field is required", field)
+        known = f"; the fields are {', '.join(fields)}" if fields and not path else ""
+        return RequestError("unknown_field", f"there is no such field{known}", field)
+    if not path:
+        return RequestError("invalid_request", message)
+    field = re.sub(r"(\[\d+\])+$", "", path) or path
+    if "enum" in message and (choices := _choices(fields.get(field))):
+        message += f"; choose from {', '.join(choices)}"
+    return RequestError("invalid_field", message, field)
 
 
-_CHOICES = {
-    name: ", ".join(get_args(choices))
-    for name, choices in {
-        "gender": Gender,
-        "age_group": AgeGroup,
-        "method": Method,
-        "price_ranges": Slot,
-    }.items()
-}
+def _choices(hint: Any) -> list[str]:
+    if get_origin(hint) is Literal:
+        return list(get_args(hint))
+    return [choice for part in get_args(hint) for choice in _choices(part)]

@@ -1,13 +1,17 @@
 """A snapshot's items as the arrays that a request filters and searches."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from boxrec.shared.items import OUTFIT_PAIRS, SLOTS, AgeGroup, Gender, ItemView, Slot, view
+from boxrec.serve.rules import Block, Rule, Selection
+from boxrec.serve.stock import SOLD_OUT, UNCOUNTED, Stock, StockChange
+from boxrec.shared.items import OUTFIT_PAIRS, SLOTS, AgeGroup, Gender, Item, ItemView, Slot, view
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.snapshot import Snapshot
 
@@ -20,6 +24,11 @@ PARTNERS_SAMPLED = 128
 class Audience(NamedTuple):
     gender: Gender
     age_group: AgeGroup
+
+
+class Found(NamedTuple):
+    row: int
+    size: str | None  # where the id was that of one size
 
 
 AUDIENCES = tuple(Audience(*fields) for fields in product(get_args(Gender), get_args(AgeGroup)))
@@ -36,10 +45,10 @@ class Shelf:
         self.categories = _codes([category.casefold() for category in table.text("category")])
         self.styles = _codes(table.text("style"))
 
-        rows, variants = table.variants()
-        self.in_stock = np.bincount(rows, minlength=len(table)) > 0
-        self.prices: Numbers = np.full(len(table), np.iinfo(np.int64).max)
-        np.minimum.at(self.prices, rows, variants.field("price").to_numpy())
+        self.stock = Stock(table)
+        self.blocked = np.zeros(len(table), np.bool_)
+        self.prices = self.stock.prices.copy()  # SOLD_OUT for all that is not for sale
+        self._aliases = self._shop_ids()
 
         counts = Counter(snapshot.slots)
         ends = np.cumsum([counts[slot] for slot in SLOTS])
@@ -53,7 +62,7 @@ class Shelf:
             for audience in AUDIENCES
         }
         self.audience_sizes = {
-            audience: int((suits & self.in_stock).sum()) for audience, suits in self.suits.items()
+            audience: int((suits & (self.prices < SOLD_OUT)).sum()) for audience, suits in self.suits.items()
         }
         self._occasions = table.columns["occasions"].chunk(0)
         self.versatility = self._versatility()
@@ -62,11 +71,48 @@ class Shelf:
         self._views: dict[int, ItemView] = {}
         self._known_occasions = set(self._occasions.flatten().unique().to_pylist())
 
+    def find(self, id: str) -> list[Found]:
+        """By an item's id, else by the shop's id of a product (each of its colours), a variant or a SKU."""
+        if (row := self.row_of.get(id)) is not None:
+            return [Found(row, None)]
+        return self._aliases.get(id, [])
+
+    def item(self, row: int) -> Item:
+        """With today's stock and prices."""
+        item, own = self.snapshot.items.item(row), self.stock.variants(row)
+        now = zip(
+            item.variants,
+            self.stock.variant_prices[own].tolist(),
+            self.stock.counts[own].tolist(),
+            strict=True,
+        )
+        variants = (
+            replace(one, price=price, stock=None if count == UNCOUNTED else count)
+            for one, price, count in now
+        )
+        return replace(item, variants=tuple(variants))
+
+    def restock(self, changes: Iterable[StockChange]) -> None:
+        """Applies the changes in order. One for a size that its item lacks does nothing."""
+        changes = list(changes)
+        self.stock.apply(changes)
+        for row, *_ in changes:
+            self.prices[row] = SOLD_OUT if self.blocked[row] else self.stock.prices[row]
+            self._views.pop(row, None)
+
+    def set_rules(self, rules: Sequence[Rule]) -> None:
+        """Replaces all rules with those now in force. Their dates are the caller's concern."""
+        self.blocked[:] = False
+        for rule in rules:
+            if isinstance(rule, Block):
+                self.blocked |= self._selected(rule)
+        self.prices = np.where(self.blocked, SOLD_OUT, self.stock.prices)
+
     def offered(self, slot: Slot, audience: Audience, occasion: str | None) -> Rows:
-        """The items in stock for an audience and an occasion."""
+        """The items for an audience and an occasion, whether or not they are for sale."""
         key = slot, audience, occasion if occasion is None or occasion in self._known_occasions else ""
         if key not in self._offered:
-            suits = self.in_stock & self.suits[audience]
+            suits = self.suits[audience].copy()
             if occasion is not None:
                 suits &= self._suit_occasion(occasion)
             self._offered[key] = self.rows_of[slot][suits[self.rows_of[slot]]]
@@ -80,8 +126,31 @@ class Shelf:
         if (shown := self._views.get(row)) is None:
             table = self.snapshot.items
             thumbnail = f"/thumbnails/{table.columns['photo'][row]}"
-            shown = self._views[row] = view(table.item(row), self.currency, thumbnail)
+            shown = self._views[row] = view(self.item(row), self.currency, thumbnail)
         return shown
+
+    def _selected(self, rule: Selection) -> NDArray[np.bool_]:
+        table = self.snapshot.items
+        selected = np.zeros(len(table), np.bool_)
+        selected[[found.row for id in rule.items for found in self.find(id)]] = True
+        for column, names in (("brand", rule.brands), ("category", rule.categories), ("tags", rule.tags)):
+            if wanted := {name.casefold() for name in names}:
+                cells = (cell if column == "tags" else [cell] for cell in table.text(column))
+                selected |= [any(name.casefold() in wanted for name in cell) for cell in cells]
+        return selected
+
+    def _shop_ids(self) -> dict[str, list[Found]]:
+        table = self.snapshot.items
+        aliases: dict[str, list[Found]] = {}
+        for row, (product_id, variants) in enumerate(
+            zip(table.text("product"), table.text("variants"), strict=True)
+        ):
+            aliases.setdefault(product_id, []).append(Found(row, None))
+            for variant in variants:
+                for id in {variant["id"], variant["sku"]} - {product_id}:
+                    aliases.setdefault(id, []).append(Found(row, variant["size"]))
+        aliases.pop("", None)
+        return aliases
 
     def _suit_occasion(self, occasion: str) -> NDArray[np.bool_]:
         suits: NDArray[np.bool_] = self._occasions.value_lengths().to_numpy() == 0

@@ -6,6 +6,7 @@ import numpy as np
 
 from boxrec.serve.request import BoxRequest, RequestError
 from boxrec.serve.shelf import AUDIENCES, Audience, Rows, Shelf
+from boxrec.serve.stock import SOLD_OUT
 from boxrec.shared.items import Slot
 from boxrec.shared.money import MAX_MINOR_UNITS, ceil_minor, floor_minor
 
@@ -42,7 +43,7 @@ def resolve(shelf: Shelf, request: BoxRequest) -> Wishes:
         liked={slot: np.array(rows) for slot, rows in by_slot.items()},
         excluded=np.array(excluded) if excluded else NO_ROWS,
         price_ranges={
-            slot: (ceil_minor(low, shelf.currency), ceil_minor(high, shelf.currency))
+            slot: (ceil_minor(low, shelf.currency), min(ceil_minor(high, shelf.currency), SOLD_OUT))
             for slot, (low, high) in request.price_ranges.items()
         },
         max_items=request.max_items,

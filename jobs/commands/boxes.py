@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 def box(store: "Folder", request: str) -> None:
     """Print the box for a JSON request file, or for standard input with "-"."""
     from boxrec.serve.recommender import Recommender, recommend
-    from boxrec.serve.request import RequestError, parse_request
+    from boxrec.serve.request import BoxRequest, RequestError, parse_request
     from boxrec.shared.storage import read_file
 
     try:
-        parsed = parse_request(sys.stdin.buffer.read() if request == "-" else read_file(request))
+        parsed = parse_request(sys.stdin.buffer.read() if request == "-" else read_file(request), BoxRequest)
         print_json(recommend(Recommender(store.location).shelf, parsed))
     except RequestError as error:
         raise BoxrecError(f"{request}: {error}") from error
