@@ -34,7 +34,7 @@ def forecast(catalogue: str, store: Folder, options: Options) -> Forecast:
     card = night.model.card
     photos = Photos()
     encoded = FeatureTable(store, card.encoder.hash).rows
-    to_encode = sum(1 for _ in new_photos(night.images, night.last_photos, encoded, night.fetcher, photos))
+    to_encode = sum(1 for _ in new_photos(night.shots, night.last_photos, encoded, night.fetcher, photos))
     photos.set_aside_failures(night.last_photos, encoded)
     entries, _ = night.settle(photos)
     plan = night.plan(entries)

@@ -2,12 +2,11 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import OUTFIT_PAIRS, SLOT_PAIRS, Item, Slot, pair_name
-from boxrec.shared.release import Tile
 from boxrec.shared.storage import Folder
 
 MOST_ITEMS = 1_000_000
@@ -17,6 +16,7 @@ MOST_LOST = 0.3
 MOST_LOST_OF_A_SLOT = 0.8
 MOST_SOLD_OUT = 0.9
 LEAST_RATE_KEPT = 1 / 3
+LEAST_RATE_MEANT = 0.15
 # Below these counts a share is noise.
 FEW_ITEMS = 10
 FEW_PAIRS = 400
@@ -60,21 +60,15 @@ def check_stock(before: int, after: int) -> None:
         raise GuardError(f"the items in stock would fall from {before:,} to {after:,}")
 
 
-def check_match_rates(before: Iterable[Tile], after: Sequence[Tile]) -> None:
-    now = match_rates(after)
-    for pair, rate in match_rates(before, FEW_PAIRS).items():
+def check_match_rates(
+    before: Mapping[str, float], now: Mapping[str, float], meant: Mapping[str, float]
+) -> None:
+    """`meant` is what passed in training. A better model may pass fewer pairs than the last one did."""
+    for pair, rate in before.items():
+        expected = min(rate, max(meant.get(pair, 1), LEAST_RATE_MEANT))
         # A model that has not learnt a slot pair matches nothing in it, which only stops boxes for these.
-        if (pair in now or pair in _OUTFIT_PAIRS) and now.get(pair, 0) < LEAST_RATE_KEPT * rate:
+        if (pair in now or pair in _OUTFIT_PAIRS) and now.get(pair, 0) < LEAST_RATE_KEPT * expected:
             raise GuardError(f"the {pair} match rate would fall from {rate:.1%} to {now.get(pair, 0):.1%}")
-
-
-def match_rates(tiles: Iterable[Tile], least_pairs: int = 1) -> dict[str, float]:
-    pairs: Counter[str] = Counter()
-    matches: Counter[str] = Counter()
-    for tile in tiles:
-        pairs[tile.pair] += tile.pairs
-        matches[tile.pair] += tile.matches
-    return {pair: round(matches[pair] / count, 4) for pair, count in pairs.items() if count >= least_pairs}
 
 
 _OUTFIT_PAIRS = {pair_name(pair) for pair in OUTFIT_PAIRS}

@@ -4,11 +4,11 @@ import logging
 from dataclasses import dataclass, field
 from typing import Any
 
-from boxrec.batch import guards
+from boxrec.batch import guards, strictness
 from boxrec.batch.catalogue import Problem
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.model import Model, stored_model
-from boxrec.batch.photos import Photo, Photos
+from boxrec.batch.photos import Photo, Photos, Shot, shot
 from boxrec.batch.plan import Entry, Plan, Scored, make_plan
 from boxrec.batch.retention import KEPT_SNAPSHOTS
 from boxrec.batch.scorers import SCORERS
@@ -16,7 +16,7 @@ from boxrec.batch.usable import photo_problems, read_usable, warn_of_unlearnt
 from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import DamagedError, MissingError
 from boxrec.shared.item_table import ItemTable, Vectors
-from boxrec.shared.release import Report, check_present, release_numbers, sound_releases
+from boxrec.shared.release import Report, Tile, check_present, release_numbers, sound_releases
 from boxrec.shared.snapshot import LocalFiles
 from boxrec.shared.storage import Folder, split
 
@@ -31,6 +31,7 @@ class Options:
     allowed_hosts: tuple[str, ...] = ()
     force: bool = False  # publish past the guards
     rebuild: bool = False  # trust none of the last snapshot's tiles
+    strictness: float | None = None  # None keeps the live snapshot's
     keep: int = KEPT_SNAPSHOTS
     cluster: ClusterOptions = field(default_factory=ClusterOptions)
 
@@ -45,11 +46,13 @@ class Night:
         self.catalogue = read_usable(catalogue)
         folder, name = split(catalogue)
         self.exported = folder.entry(name).modified
-        self.images = dict.fromkeys(item.image for item in self.catalogue.items)
+        self.shots = dict.fromkeys(map(shot, self.catalogue.items))
         self.fetcher = Fetcher(catalogue, options.allowed_hosts)
+        self.brings_model = bool(options.model) or self.last is None
         self.model = self._model()
-        self.thresholds = {pair: card.threshold for pair, card in self.model.card.pairs.items()}
-        warn_of_unlearnt(self.thresholds)
+        warn_of_unlearnt(self.model.card.pairs)
+        usual = self.last.strictness if self.last else strictness.DEFAULT
+        self.strictness = usual if options.strictness is None else options.strictness
 
         self.files = LocalFiles(store)
         self._items = self._last_items()
@@ -58,8 +61,10 @@ class Night:
         self.builds_on_last = self._can_build_on_last()
         self.last_photos = Photos(
             found={
-                image: Photo(record.photo, record.validator)
-                for image, record in zip(self._column("image"), self._records, strict=True)
+                Shot(image, slot): Photo(record.photo, record.validator)
+                for image, slot, record in zip(
+                    self._column("image"), self._live.values(), self._records, strict=True
+                )
             },
             unreadable=self.last.unreadable if self.last and not options.rebuild else {},
         )
@@ -72,13 +77,13 @@ class Night:
         """The items that go into the snapshot, and every row's problem."""
         problems = photo_problems(self.catalogue, photos)
         if not self.options.force:
-            read = {item.id for item in self.catalogue.items if item.image not in photos.failed}
-            failure = next((f" ({image}: {reason})" for image, reason in photos.failed.items()), "")
+            read = {item.id for item in self.catalogue.items if shot(item) not in photos.failed}
+            failure = next((f" ({one.image}: {reason})" for one, reason in photos.failed.items()), "")
             guards.check_losses(self._live, read, f"are gone or have a photo that cannot be read{failure}")
         entries = [
-            Entry(item.id, item.slot, photos.found[item.image].hash, item.text)
+            Entry(item.id, item.slot, photos.found[shot(item)].hash, item.text)
             for item in self.catalogue.items
-            if item.image in photos.found
+            if shot(item) in photos.found
         ]
         return entries, problems
 
@@ -91,7 +96,20 @@ class Night:
             }
             scored = Scored(numbers, self.last.numbers, self.last.tiles, self.last.strips)
         side = SCORERS[self.model.card.scorer].tile_side
-        return make_plan(scored, entries, self.model.hash, self.thresholds, side, self.number)
+        return make_plan(scored, entries, self.model.hash, self.model.card.pairs, side, self.number)
+
+    def settle_matches(self, tiles: list[Tile]) -> tuple[dict[str, int], dict[str, float]]:
+        """Tonight's thresholds, and the match rates at the model's own, which would show a collapse."""
+        cards, last = self.model.card.pairs, self.last
+        own = {pair: card.threshold for pair, card in cards.items()}
+        if last and not self.options.force:
+            meant = {pair: card.passing for pair, card in cards.items()}
+            guards.check_match_rates(last.own_rates, strictness.match_rates(tiles, own), meant)
+        is_same = last and (last.model, last.strictness) == (self.model.hash, self.strictness)
+        return (
+            strictness.thresholds(tiles, cards, self.strictness, last.thresholds if last and is_same else {}),
+            strictness.match_rates(tiles, own, guards.FEW_PAIRS),
+        )
 
     def last_vectors(self) -> dict[str, Vectors]:
         """By photo hash."""

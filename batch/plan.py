@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, product
@@ -18,6 +18,8 @@ from boxrec.shared.storage import Folder
 MOST_GAPS = 0.2
 MOST_STRIPS = 16
 LARGEST_SIDE = 8192
+CELLS_SAMPLED = 50_000
+_STRIDE = 2_654_435_761  # a prime above any tile's size, so no cell is sampled twice
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +66,6 @@ class Piece:
 class TileJob:
     stem: str  # of its file's name
     pair: str
-    threshold: int
     rows: Piece
     columns: Piece
 
@@ -89,11 +90,18 @@ class TileJob:
 
     def tile(self, content: bytes) -> Tile:
         """Its name ends in its checksum, so a rerun can trust it and no racing run can overwrite it."""
-        scores = np.frombuffer(content, np.uint8, offset=HEADER_BYTES)
-        matches = int(np.count_nonzero(scores >= self.threshold))
+        cells = np.arange(min(self.pairs, CELLS_SAMPLED)) * _STRIDE % self.pairs
+        rows, columns = (
+            piece.numbers[places] - piece.span[0]
+            for piece, places in zip(
+                (self.rows, self.columns), divmod(cells, len(self.columns.numbers)), strict=True
+            )
+        )
+        scores = np.frombuffer(content, np.uint8, offset=HEADER_BYTES).reshape(self.shape)
+        levels = tuple(np.bincount(scores[rows, columns], minlength=256).tolist())
         digits = checksum(content)
         file = StoredFile(f"{self.stem}-{digits}.npy", len(content), digits)
-        return Tile(self.pair, self.rows.span, self.columns.span, self.pairs, matches, file)
+        return Tile(self.pair, self.rows.span, self.columns.span, self.pairs, levels, file)
 
 
 @dataclass(frozen=True)
@@ -108,7 +116,7 @@ class Plan:
 
 
 def make_plan(
-    last: Scored, entries: Sequence[Entry], model: str, thresholds: Mapping[str, int], side: int, release: int
+    last: Scored, entries: Sequence[Entry], model: str, pairs: Collection[str], side: int, release: int
 ) -> Plan:
     """`side` is the least that a tile's side should be. Files are named for the `release` being built."""
     old: dict[Slot, dict[int, Entry]] = {slot: {} for slot in SLOTS}
@@ -140,14 +148,12 @@ def make_plan(
     to_copy: list[TileJob] = []
     to_score: list[TileJob] = []
     for first, second in SLOT_PAIRS:
-        if (pair := pair_name((first, second))) in thresholds:
+        if (pair := pair_name((first, second))) in pairs:
             for rows, columns in product(pieces[first], pieces[second]):
                 is_new = rows.before is None or columns.before is None
                 if is_new or compact:
                     stem = f"tiles/{release}-{digest(model, pair, rows.key, columns.key)}"
-                    (to_score if is_new else to_copy).append(
-                        TileJob(stem, pair, thresholds[pair], rows, columns)
-                    )
+                    (to_score if is_new else to_copy).append(TileJob(stem, pair, rows, columns))
     strips = (0 if compact else last.strips) + bool(adds and any(old.values()))
     return Plan(numbers, given, strips, adds, [] if compact else list(last.tiles), to_copy, to_score)
 

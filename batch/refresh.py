@@ -10,12 +10,13 @@ from datetime import UTC, datetime
 import msgspec
 import numpy as np
 
-from boxrec.batch import guards, retention
+from boxrec.batch import retention
 from boxrec.batch.cluster import RayWorkers
 from boxrec.batch.model import ENCODER, RETRIEVAL
 from boxrec.batch.night import Night, Options
-from boxrec.batch.photos import Photos, encode_photos
+from boxrec.batch.photos import Photos, encode_photos, shot
 from boxrec.batch.plan import Entry, Plan
+from boxrec.batch.strictness import match_rates
 from boxrec.batch.tiles import make_tiles
 from boxrec.batch.vectors import retrieval_vectors
 from boxrec.batch.workers import Worker, Workers
@@ -44,10 +45,10 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
         model = night.model
 
         with _timed(seconds, "encode"):
-            few = may_stay and len(night.images.keys() - night.last_photos.found.keys()) <= FEW_NEW_ITEMS
+            few = may_stay and len(night.shots.keys() - night.last_photos.found.keys()) <= FEW_NEW_ITEMS
             workers: Workers = here if few else cluster
             photos = encode_photos(
-                night.images,
+                night.shots,
                 night.last_photos,
                 night.fetcher,
                 model.card.encoder,
@@ -61,10 +62,9 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             workers = workers if plan.new_items <= FEW_NEW_ITEMS else cluster
             tiles, scored_pairs, largest_error = make_tiles(night, plan, workers)
         with _timed(seconds, "publish"):
-            if night.last and not options.force:
-                guards.check_match_rates(night.last.tiles, tiles)
+            thresholds, own_rates = night.settle_matches(tiles)
             items = _write_items(night, entries, photos, plan)
-            if options.model and not (night.builds_on_last and model.is_in(store)):
+            if night.brings_model and not (night.builds_on_last and model.is_in(store)):
                 model.copy_to(store)
 
         report = Report(
@@ -75,7 +75,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             scored_pairs=scored_pairs,
             seconds=seconds,
             largest_error=round(largest_error, 2),
-            match_rates=guards.match_rates(tiles),
+            match_rates=match_rates(tiles, thresholds),
             problem_count=len(problems),
             problems=msgspec.to_builtins(problems),
         )
@@ -86,7 +86,9 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             built=datetime.now(UTC),
             exported=night.exported,
             model=model.hash,
-            thresholds=night.thresholds,
+            thresholds=thresholds,
+            strictness=night.strictness,
+            own_rates=own_rates,
             currency=night.catalogue.currency,
             numbers=plan.given,
             strips=plan.strips,
@@ -106,7 +108,7 @@ def _write_items(night: Night, entries: list[Entry], photos: Photos, plan: Plan)
     by_id = {item.id: item for item in night.catalogue.items}
     items = [by_id[entry.id] for entry in entries]
     records = [
-        Record(plan.numbers[entry.id], entry.inputs, entry.photo, photos.found[item.image].validator)
+        Record(plan.numbers[entry.id], entry.inputs, entry.photo, photos.found[shot(item)].validator)
         for entry, item in zip(entries, items, strict=True)
     ]
     vectors = night.last_vectors()

@@ -73,5 +73,5 @@ def _copy(night: Night, job: TileJob) -> Tile:
     assert night.last is not None
     assert job.rows.before is not None
     assert job.columns.before is not None
-    matrix = night.files.matrix([tile for tile in night.last.tiles if tile.pair == job.pair], job.threshold)
+    matrix = night.files.matrix([tile for tile in night.last.tiles if tile.pair == job.pair], 0)
     return job.write(night.store, matrix.between(job.rows.before, job.columns.before))

@@ -14,7 +14,7 @@ from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.labels import LabelledPair, read_labels
 from boxrec.batch.model import ENCODER, RETRIEVAL, SCORER, Card, Model, PairCard
-from boxrec.batch.photos import Photos, encode_photos
+from boxrec.batch.photos import Photos, encode_photos, shot
 from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS, Shape
 from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
 from boxrec.batch.vectors import fit_projection
@@ -116,12 +116,12 @@ def prepare_lesson(
     from boxrec.batch.encoders.network import load_pretrained
 
     spec, weights = load_pretrained(options.encoder or kind.encoder, regions="regions" in kind.reads)
-    images = dict.fromkeys(item.image for item in catalogue.items)
+    shots = dict.fromkeys(map(shot, catalogue.items))
     fetcher = Fetcher(location, options.allowed_hosts)
-    photos = encode_photos(images, Photos(), fetcher, spec, lambda: weights, store, workers)
+    photos = encode_photos(shots, Photos(), fetcher, spec, lambda: weights, store, workers)
     photo_problems(catalogue, photos)
 
-    items = {item.id: item for item in catalogue.items if item.image in photos.found}
+    items = {item.id: item for item in catalogue.items if shot(item) in photos.found}
     pairs, valid = (
         [pair for pair in part if {pair.first, pair.second, pair.lead} <= items.keys()]
         for part in (pairs, valid)
@@ -140,7 +140,7 @@ def prepare_lesson(
         epochs=options.epochs or kind.epochs,
         seed=options.seed,
         items=used,
-        photos=[photos.found[item.image].hash for item in used],
+        photos=[photos.found[shot(item)].hash for item in used],
         training=training,
         held_out=held_out,
         samples=samples,

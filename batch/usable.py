@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from boxrec.batch import guards
 from boxrec.batch.catalogue import Catalogue, Problem, read_catalogue
-from boxrec.batch.photos import Photos
+from boxrec.batch.photos import Photos, shot
 from boxrec.batch.tables import at_row
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import OUTFIT_PAIRS, pair_name
@@ -28,9 +28,9 @@ def photo_problems(catalogue: Catalogue, photos: Photos) -> list[Problem]:
     """Reports each item whose photo failed, and returns those with the catalogue's own problems."""
     problems = []
     for item in catalogue.items:
-        if item.image in photos.failed:
-            kept = "; its last good photo stands in" if item.image in photos.found else ""
-            reason = f'photo "{item.image}" cannot be read: {photos.failed[item.image]}{kept}'
+        if shot(item) in photos.failed:
+            kept = "; its last good photo stands in" if shot(item) in photos.found else ""
+            reason = f'photo "{item.image}" cannot be read: {photos.failed[shot(item)]}{kept}'
             problems.append(Problem(catalogue.rows[item.id], item.id, reason))
     warn([at_row(catalogue.location, problem.row, problem.reason) for problem in problems])
     if not photos.found:

@@ -42,7 +42,7 @@ def bare_rate(encoder: Encoder, size: tuple[int, int], device: Device) -> float:
 
 
 def file_rate(encoder: Encoder, paths: list[Path]) -> float:
-    return len(paths) / seconds(lambda: encoder({path.name: path.read_bytes() for path in paths}), 2)
+    return len(paths) / seconds(lambda: encoder({path.name: ("top", path.read_bytes()) for path in paths}), 2)
 
 
 def main(photos: str) -> None:

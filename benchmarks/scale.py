@@ -7,7 +7,6 @@ A synthetic item copies a real one's slot, text and price, and has its features 
 """
 
 import csv
-import hashlib
 import logging
 import random
 import tempfile
@@ -27,6 +26,7 @@ from benchmarks.cells import cell_requests
 from benchmarks.timing import seconds, timed_refresh
 from boxrec.batch.model import stored_model
 from boxrec.batch.night import Options
+from boxrec.batch.photos import photo_hash
 from boxrec.batch.refresh import refresh
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.snapshot import Snapshot
@@ -50,7 +50,7 @@ def synthesise(source: str, count: int, folder: Path) -> tuple[list[tuple[str, .
         for number in range(start, min(count, start + 10_000)):
             row, content = generator.integers(len(items)), str(number).encode()
             (folder / "photos" / str(number)).write_bytes(content)
-            batch[hashlib.sha256(content).hexdigest()[:32]] = {
+            batch[photo_hash(items[row].slot, content)] = {
                 name: (values[row] * generator.normal(1, 0.2, values.shape[1])).astype(np.float16)
                 for name, values in features.items()
             }

@@ -55,7 +55,7 @@ class Tile(Struct, frozen=True):
     rows: Span
     columns: Span
     pairs: int  # its cells less the gaps that it had when it was written
-    matches: int  # of those
+    levels: tuple[int, ...]  # how many of a sample of those have each score
     file: StoredFile
 
 
@@ -83,6 +83,8 @@ class Release(Struct, frozen=True, kw_only=True):
     exported: datetime  # when its catalogue was last written
     model: str
     thresholds: dict[str, int]  # the least score that matches, for each slot pair that has a matrix
+    strictness: float
+    own_rates: dict[str, float]  # the share of pairs that the model's own thresholds would pass
     currency: str | None
     numbers: dict[Slot, int]  # how many have been given out in each slot, gaps included
     strips: int  # refreshes that added tiles since the matrices were last whole

@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
-from torchvision.transforms.v2.functional import resize
 
 from boxrec.batch.device import Device, shrinking
 from boxrec.batch.encoders import EncoderSpec, colours
+from boxrec.batch.encoders.cropping import garment, within
 from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
 from boxrec.batch.encoders.network import Network
 
@@ -34,15 +34,15 @@ class Encoder:
         self._spec = spec
         self._device = device
 
-    def __call__(self, photos: Mapping[str, bytes]) -> tuple[list[Encoded], dict[str, str]]:
-        """The photos that could be encoded, and why each of the others could not."""
+    def __call__(self, photos: Mapping[str, tuple[str, bytes]]) -> tuple[list[Encoded], dict[str, str]]:
+        """Takes each photo's slot and bytes. Gives those encoded, and why each of the others could not."""
         unreadable: dict[str, str] = {}
 
         def encode(batch: list[str]) -> list[Encoded]:
             pixels = {}
             for photo in batch:
                 try:
-                    pixels[photo] = self._decode(photos[photo])
+                    pixels[photo] = self._decode(*photos[photo])
                 except UnreadablePhotoError as error:
                     unreadable[photo] = str(error)
             return self._encode(pixels) if pixels else []
@@ -55,14 +55,13 @@ class Encoder:
         names = list(photos)
         return shrinking(GPU_BATCH if self._device.is_gpu else CPU_BATCH, encode_all), unreadable
 
-    def _decode(self, content: bytes) -> tuple[Tensor, bytes]:
+    def _decode(self, slot: str, content: bytes) -> tuple[Tensor, bytes]:
         place = self._device.place
         photo = decode(content, max(self._spec.size), place if self._device.is_gpu else None).to(place)
-        shrink = min(1, THUMBNAIL_SIDE / max(photo.shape[1:]))
-        thumbnail = resize(photo, [max(1, round(side * shrink)) for side in photo.shape[1:]])
+        thumbnail = within(photo, (THUMBNAIL_SIDE,) * 2) if max(photo.shape) > THUMBNAIL_SIDE else photo
         jpeg = io.BytesIO()
         Image.fromarray(thumbnail.permute(1, 2, 0).cpu().numpy()).save(jpeg, "JPEG", quality=85)
-        return resize(photo, list(self._spec.size)), jpeg.getvalue()
+        return garment(photo, slot, self._spec.size), jpeg.getvalue()
 
     def _encode(self, decoded: dict[str, tuple[Tensor, bytes]]) -> list[Encoded]:
         pixels = torch.stack([photo for photo, _ in decoded.values()])

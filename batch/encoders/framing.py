@@ -47,7 +47,7 @@ def find_garment(photo: Pixels, slot: str) -> Frame:
     red, green, blue = np.median(np.concatenate((pixels[0], pixels[:, 0], pixels[:, -1])), axis=0)
     backdrop = int(red), int(green), int(blue)
     figure = _silhouette(pixels)
-    plain = Frame(_extent(figure.any(axis=1)), _extent(figure.any(axis=0)), backdrop, None)
+    plain = Frame(_extent(figure), _extent(figure.T), backdrop, None)
     solid = figure & (np.abs(pixels - backdrop).max(axis=2) > EDGE)
     skin = _skin_coloured(pixels) & solid
     zone = _zone(pixels, figure, skin, slot, *plain.rows)
@@ -63,7 +63,7 @@ def find_garment(photo: Pixels, slot: str) -> Frame:
     if slot not in ("bottom", "shoes"):
         top = first
     skin &= ~alike
-    return Frame((top, bottom), _extent((figure & ~skin)[top:bottom].any(axis=0)), backdrop, skin)
+    return Frame((top, bottom), _extent((figure & ~skin)[top:bottom].T), backdrop, skin)
 
 
 def _silhouette(pixels: NDArray[np.int16]) -> Mask:
@@ -78,7 +78,9 @@ def _spanned(marks: Mask) -> Mask:
     return np.maximum.accumulate(marks, axis=1) & np.maximum.accumulate(marks[:, ::-1], axis=1)[:, ::-1]
 
 
-def _extent(marks: Mask) -> tuple[int, int]:
+def _extent(mask: Mask) -> tuple[int, int]:
+    """The span of the rows that have a mark, or of all where none has."""
+    marks = mask.sum(axis=1) > 0
     return int(marks.argmax()), len(marks) - int(marks[::-1].argmax())
 
 

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 @click.option("--dry-run", is_flag=True, help="Say what it would take, and change nothing.")
 @click.option("--force", is_flag=True, help="Publish even if many items or matches would be lost.")
 @click.option("--rebuild", is_flag=True, help="Score every pair again.")
+@click.option(
+    "--strictness",
+    type=click.FloatRange(0, 1),
+    help="From 0, for more outfits, to 1, for safer ones. Later nights keep it.  [default: 0.5]",
+)
 @click.option("--keep", type=click.IntRange(2), help="Snapshots to keep for rollbacks.  [default: 7]")
 @options.as_json
 @options.batch

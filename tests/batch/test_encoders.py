@@ -8,7 +8,7 @@ from PIL import Image
 
 from boxrec import BoxrecError
 from boxrec.batch.device import Device
-from boxrec.batch.encoders import DINOV2, INCEPTION, colours
+from boxrec.batch.encoders import DINOV2, INCEPTION, colours, cropping
 from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
 from boxrec.batch.encoders.encoder import Encoder
 from boxrec.batch.encoders.network import load_pretrained
@@ -89,13 +89,14 @@ def test_colours_are_the_garments_and_not_the_backdrops():
 def test_the_real_networks_give_what_timm_gives(name, vector, regions):
     spec, weights = load_pretrained(name, regions=False)
     photo = garment(spec.size[::-1])
-    (encoded,), unreadable = Encoder(spec, weights, CPU)({"good": saved(photo, "PNG"), "bad": b"?"})
+    (encoded,), unreadable = Encoder(spec, weights, CPU)(
+        {"good": ("top", saved(photo, "PNG")), "bad": ("top", b"?")}
+    )
     network = timm.create_model(name, pretrained=True, **spec.arguments).eval()
     mean, deviation = (np.float32(network.pretrained_cfg[key]) for key in ("mean", "std"))
     with torch.no_grad():
-        expected = network(
-            torch.from_numpy((np.float32(photo) / 255 - mean) / deviation).permute(2, 0, 1)[None]
-        )[0]
+        cut = cropping.garment(decode(saved(photo, "PNG"), 1), "top", spec.size).permute(1, 2, 0)
+        expected = network(((cut / 255 - mean) / deviation).permute(2, 0, 1)[None])[0]
 
     assert list(unreadable) == ["bad"]
     assert encoded.features["vector"].shape == (vector,)
