@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from boxrec.jobs.commands import boxes, catalogue, matching, nightly, serving
+from boxrec.jobs.commands import boxes, catalogue, feedback, matching, nightly, serving
 from boxrec.jobs.logs import log_to_stderr
 from boxrec.shared.errors import BoxrecError
 
@@ -29,7 +29,9 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        command for group in (boxes, catalogue, matching, nightly, serving) for command in group.COMMANDS
+        command
+        for group in (boxes, catalogue, feedback, matching, nightly, serving)
+        for command in group.COMMANDS
     ],
 )
 @click.version_option(package_name="boxrec")

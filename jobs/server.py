@@ -1,17 +1,26 @@
 """Runs the HTTP app under uvicorn."""
 
+import multiprocessing
 import os
+import signal
 import socket
+import tempfile
+import threading
+from functools import partial
 
+import msgspec
 import uvicorn
 from starlette.applications import Starlette
 
-from boxrec.jobs.logs import log_to_stderr
+from boxrec.jobs.logs import log_as_server
 from boxrec.serve.app import create_app
+from boxrec.serve.settings import DEFAULTS, Settings
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.storage import Folder
 
-_STORE = "BOXREC_SERVED_STORE"  # how worker processes learn of it
+DRAIN_SECONDS = 15  # for the requests under way at a shutdown
+
+_SERVED = "BOXREC_SERVED"  # how worker processes learn of the store and the settings
 
 
 def check_address(host: str, port: int) -> None:
@@ -23,25 +32,36 @@ def check_address(host: str, port: int) -> None:
         ) from error
 
 
-def serve(store: Folder, host: str, port: int, workers: int) -> None:
+def serve(store: Folder, host: str, port: int, workers: int, settings: Settings = DEFAULTS) -> None:
     check_address(host, port)
-    app: Starlette | str = create_app(
-        store
-    )  # with several workers too: it checks, downloads and compiles once
-    if workers > 1:
-        os.environ[_STORE] = store.location
-        app = f"{__name__}:worker_app"
-    uvicorn.run(
-        app,
+    log_as_server()
+    run = partial(
+        uvicorn.run,
         host=host,
         port=port,
         workers=workers,
-        factory=workers > 1,
+        log_config=None,
         access_log=False,
-        timeout_worker_healthcheck=60,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
     )
+    if workers == 1:
+        run(create_app(store, settings))
+        return
+    create_app(store, settings)  # checks, migrates, downloads and compiles once for all workers
+    with tempfile.TemporaryDirectory(prefix="boxrec-metrics-") as metrics:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+        os.environ[_SERVED] = msgspec.json.encode((store, settings)).decode()
+        run(f"{__name__}:worker_app", factory=True, timeout_worker_healthcheck=60)
 
 
 def worker_app() -> Starlette:
-    log_to_stderr()
-    return create_app(Folder.at(os.environ[_STORE]))
+    log_as_server()
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    return create_app(*msgspec.json.decode(os.environ[_SERVED], type=tuple[Folder, Settings]))
+
+
+def _leave_with_parent() -> None:
+    """The workers of a server that was killed would keep its port from the next."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)

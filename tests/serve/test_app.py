@@ -1,5 +1,6 @@
 import json
 import logging
+import shutil
 
 import msgspec
 import pytest
@@ -12,14 +13,20 @@ from boxrec.serve.app import create_app
 from boxrec.serve.follower import Follower
 from boxrec.serve.recommender import recommend
 from boxrec.serve.request import BoxRequest
+from boxrec.shared.events.database import Database
 from boxrec.shared.release import roll_back
 from boxrec.shared.storage import Folder
 from tests.shop import ask, run, serving, until
 
 
 @pytest.fixture(scope="module")
-def client(published):
-    return TestClient(create_app(Folder.at(published.store)))
+def client(published, tmp_path_factory):
+    store = shutil.copytree(published.store, tmp_path_factory.mktemp("served") / "store")
+    return TestClient(create_app(Folder.at(store)))
+
+
+def follow(shop):
+    return Follower(Folder.at(shop.store), Database(None))
 
 
 def test_http_python_and_the_command_give_one_box(client, published, tmp_path):
@@ -115,7 +122,7 @@ def flip_a_byte(path):
 @pytest.mark.parametrize("damage", ["tile", "items", "manifest", "newer"])
 def test_a_bad_snapshot_is_refused_and_the_old_one_serves(shop, damage, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("boxrec"), "propagate", True)
-    follower = Follower(Folder.at(shop.store))
+    follower = follow(shop)
     before = recommend(follower.shelf, BoxRequest(400))
     shop.write([*shop.rows(), shop.copy_of(shop.rows()[0], "new")])
     shop.refresh()
@@ -129,13 +136,13 @@ def test_a_bad_snapshot_is_refused_and_the_old_one_serves(shop, damage, caplog, 
     with pytest.raises(boxrec.BoxrecError, match="upgrade" if damage == "newer" else "is damaged"):
         follower.poll()
     assert recommend(follower.shelf, BoxRequest(400)).items == before.items
-    assert Follower(Folder.at(shop.store)).shelf.snapshot.release.snapshot == before.snapshot
+    assert follow(shop).shelf.snapshot.release.snapshot == before.snapshot
     assert "older snapshot" in caplog.text
 
 
 def test_retention_spares_what_a_server_is_reading(shop, monkeypatch):
     monkeypatch.setattr("boxrec.serve.follower.POLL_SECONDS", 1000)
-    with Follower(Folder.at(shop.store)).following():
+    with follow(shop).following():
         until(lambda: list(shop.store.glob("readers/*")))
         for _ in range(3):
             shop.refresh(keep=2)

@@ -1,0 +1,98 @@
+"""From what storefronts and the shop's backend report to the rows that are kept."""
+
+from itertools import combinations
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from boxrec.serve.live.fields import Id, minor_units
+from boxrec.serve.request import RequestError
+from boxrec.serve.rules import Moment
+from boxrec.serve.shelf import Shelf
+from boxrec.shared.events.schema import HOUR, Feedback, Opinion, SaleKind, digest, moment, now, visitor_key
+from boxrec.shared.items import SLOT_PAIRS
+
+MOST_REACTIONS = 100
+MOST_SALES = 1000
+
+
+class Reaction(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """To one item, or to an outfit of several. A retry has the same `event_id`."""
+
+    event_id: Id
+    visitor: Id
+    kind: Opinion
+    items: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=50)]
+    box_id: Id | None = None
+
+
+class Sale(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """One line of an order or a return. `amount` is all that was paid or refunded for it."""
+
+    event_id: Id
+    kind: SaleKind
+    order_id: Id
+    item: Id
+    amount: Annotated[float, Meta(ge=0, le=1e10)]
+    visitor: Id | None = None
+    box_id: Id | None = None
+    at: Moment | None = None
+
+
+Reactions = Annotated[list[Reaction], Meta(max_length=MOST_REACTIONS)]
+Sales = Annotated[list[Sale], Meta(max_length=MOST_SALES)]
+
+
+def reaction_rows(shelf: Shelf, reactions: Reactions) -> list[Feedback]:
+    found, at = [], now()
+    for place, reaction in enumerate(reactions):
+        field = f"[{place}].items"
+        rows = sorted({_only_row(shelf, id, field) for id in reaction.items})  # rows are in order of slot
+        slots = [shelf.snapshot.slots[row] for row in rows]
+        if reaction.kind != "cart" and not set(combinations(slots, 2)).issubset(SLOT_PAIRS):
+            raise RequestError("invalid_field", "give one item, or the items of one outfit", field)
+        found.append(
+            Feedback(
+                id=digest(reaction),
+                at=at + place,
+                visitor=visitor_key(reaction.visitor),
+                kind=reaction.kind,
+                items=[shelf.ids[row] for row in rows],
+                slots=" ".join(slots),
+                box_id=reaction.box_id,
+            )
+        )
+    return found
+
+
+def sale_rows(shelf: Shelf, sales: Sales) -> list[Feedback]:
+    """Socks and gift cards are revenue too, so an item need not be in the catalogue."""
+    found = []
+    for place, sale in enumerate(sales):
+        at = moment(sale.at) if sale.at else now()
+        if not 0 < at < now() + HOUR:
+            raise RequestError("invalid_field", "this is in the future, or before 1970", f"[{place}].at")
+        rows = list({row for row, _ in shelf.find(sale.item)})
+        known = len(rows) == 1
+        found.append(
+            Feedback(
+                id=digest(sale.event_id, sale.kind, sale.order_id, sale.item),
+                at=min(at, now()),
+                visitor=visitor_key(sale.visitor),
+                kind=sale.kind,
+                items=[shelf.ids[rows[0]] if known else sale.item],
+                slots=shelf.snapshot.slots[rows[0]] if known else "",
+                box_id=sale.box_id,
+                order_id=sale.order_id,
+                amount=minor_units(sale.amount, shelf.currency, f"[{place}].amount"),
+            )
+        )
+    return found
+
+
+def _only_row(shelf: Shelf, id: str, field: str) -> int:
+    rows = {row for row, _ in shelf.find(id)}
+    if len(rows) != 1:
+        cause = "stands for several items; give the id of one" if rows else "is not in the catalogue"
+        raise RequestError("unknown_item", f'"{id}" {cause}', field)
+    return rows.pop()

@@ -1,0 +1,70 @@
+"""The record of boxes and looks shown. A request only adds to a queue, which a thread writes."""
+
+import threading
+from collections import deque
+from typing import NamedTuple
+
+import msgspec
+
+from boxrec.serve.box import Box
+from boxrec.shared.events.database import Database
+from boxrec.shared.events.schema import SHOWN, Shown
+
+MOST_WAITING = 20_000  # answers, while the database cannot be written
+WRITTEN_AT_ONCE = 500
+
+
+class Showing(NamedTuple):
+    at: int
+    operation: str
+    answer: Box
+    visitor: str | None
+    held_out: bool
+
+
+class ShownLog:
+    def __init__(self, database: Database, holdout: float) -> None:
+        self._database, self._holdout = database, holdout
+        self._waiting: deque[Showing] = deque()
+        self._flushing = threading.Lock()
+
+    def add(self, showing: Showing) -> bool:
+        """Says whether there was room."""
+        if room := len(self._waiting) < MOST_WAITING:
+            self._waiting.append(showing)
+        return room
+
+    def flush(self) -> None:
+        """An answer leaves the queue only once it is written."""
+        with self._flushing:
+            left = len(self._waiting)
+            while count := min(left, WRITTEN_AT_ONCE):
+                rows = [self._row(self._waiting[place]) for place in range(count)]
+                self._database.add(SHOWN, msgspec.json.encode(rows))
+                for _ in rows:
+                    self._waiting.popleft()
+                left -= count
+
+    def _row(self, showing: Showing) -> Shown:
+        answer = showing.answer
+        places = {item.id: place for place, item in enumerate(answer.items)}
+        outfits = [[places.setdefault(id, len(places)) for id in outfit.items] for outfit in answer.outfits]
+        ids = list(places)
+        return Shown(
+            id=answer.box_id,
+            at=showing.at,
+            visitor=showing.visitor,
+            operation=showing.operation,
+            snapshot=answer.snapshot,
+            items=ids[: len(answer.items)],
+            owned=ids[len(answer.items) :],
+            outfits=outfits,
+            cause=cause_of(answer),
+            holdout=self._holdout,
+            held_out=showing.held_out,
+        )
+
+
+def cause_of(answer: Box) -> str | None:
+    """Why an answer has no outfit."""
+    return answer.notes[0].code if answer.notes and not answer.outfits else None

@@ -1,0 +1,1 @@
+"""What happens between two snapshots: stock changes, rules, boxes shown, feedback and sales."""
