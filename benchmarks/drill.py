@@ -13,9 +13,9 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -124,11 +124,11 @@ class Drill:
     def call(self, method: str, path: str, body: object = None) -> Any:
         """On a new connection, so that any worker may take it. None where the server is down."""
         headers = {"Authorization": f"Bearer {self.key}", "Connection": "close"}
-        with urllib3.HTTPConnectionPool("127.0.0.1", self.port, retries=False, timeout=PATIENCE) as pool:
-            with suppress(urllib3.exceptions.HTTPError):
-                answer = pool.request(method, path, json=body, headers=headers)
-                assert answer.status == 200, answer.data
-                return answer.json()
+        pool = urllib3.HTTPConnectionPool("127.0.0.1", self.port, retries=False, timeout=PATIENCE)
+        with pool, suppress(urllib3.exceptions.HTTPError):
+            answer = pool.request(method, path, json=body, headers=headers)
+            assert answer.status == 200, answer.data
+            return answer.json()
         time.sleep(0.1)
         return None
 
@@ -143,10 +143,16 @@ class Drill:
             time.sleep(0.05)
 
 
-def main(store: str) -> None:
+@contextmanager
+def copy_of(store: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
         spared = shutil.ignore_patterns("features", "thumbnails", "live", "events")
-        copy = Folder.at(shutil.copytree(store, f"{scratch}/store", ignore=spared))
+        yield shutil.copytree(store, f"{scratch}/store", ignore=spared)
+
+
+def main(store: str) -> None:
+    with copy_of(store) as location:
+        copy = Folder.at(location)
 
         def switch() -> None:
             live = read_release(copy, live_number(copy))
