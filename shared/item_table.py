@@ -40,6 +40,7 @@ _VARIANT = pa.struct(
 _NOT_TEXT = {
     "variants": pa.list_(_VARIANT),
     "tags": pa.list_(pa.string()),
+    "photos": pa.list_(pa.string()),
     "occasions": pa.list_(pa.string()),
     "number": pa.int64(),
 }

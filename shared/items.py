@@ -61,6 +61,7 @@ class Item(Struct, frozen=True, gc=False):
     age_group: AgeGroup | None = None  # None suits any
     url: str = ""
     product: str = ""  # the shop's own id of the product, which its colourways may share
+    photos: tuple[str, ...] = ()  # its others, one of which may show it more plainly than `image`
 
     @property
     def in_stock(self) -> bool:

@@ -3,9 +3,10 @@
 import polars as pl
 
 from boxrec.batch.catalogue.numbers import scaled
-from boxrec.batch.catalogue.rows import COLUMNS, bad_cell, reason, reject
+from boxrec.batch.catalogue.rows import COLUMNS, bad_cell, once_each, reason, reject, rounded
 from boxrec.batch.catalogue.words import AGE_GROUPS, GENDERS, KIDS, SLOT_WORDS, word
 from boxrec.shared.items import SLOTS
+from boxrec.shared.sizes import size_name
 
 _MAX_STOCK = 10**9
 _PLACEHOLDER = r"^(?i:null|nan|#?n/a|\\N)$"
@@ -18,33 +19,36 @@ _STOCK_WORDS: dict[str, int | None] = {
 def without_placeholders(rows: pl.DataFrame) -> pl.DataFrame:
     """Blanks the optional cells that hold what databases and spreadsheets write for nothing."""
     return rows.with_columns(
-        pl.when(~pl.col(name).str.contains(_PLACEHOLDER)).then(name).alias(name) for name in COLUMNS.optional
+        pl.when(~pl.col(name).str.contains(_PLACEHOLDER)).then(name).alias(name)
+        for name in COLUMNS.optional
+        if rows[name].count()
     )
 
 
 def parse_cells(rows: pl.DataFrame) -> pl.DataFrame:
     """Puts `slot`, `gender`, `age_group`, `occasion`, `tags` and `stock` in boxrec's terms."""
     rows = reject(
-        rows,
+        rows.with_columns(price=pl.coalesce("price", "sale_price")),
         *(reason(pl.col(name).is_null(), f"{name} is blank") for name in COLUMNS.required),
-        bad_cell(
-            pl.col("id").str.contains(r"^[0-9][.,][0-9]+E\+[0-9]+$"),
-            "id",
-            "was rounded by a spreadsheet: format the column as text and export it again",
-        ),
+        rounded("id"),
+        rounded("variant_id"),
     )
     rows = _parse_stock(_parse_audience(_parse_slot(rows)))
     occasion = _listed(_plain("occasion").str.to_lowercase().str.replace_all("/", ","))
     suits_any = occasion.str.contains("(^|,)(any|all|all occasions|none|-)(,|$)")
     return rows.with_columns(
-        occasion=_once_each(rows["occasion"], pl.when(~suits_any).then(occasion)),
-        tags=_once_each(rows["tags"], _listed(pl.col("tags"))),
-        size=_once_each(rows["size"], _plain("size")),
+        occasion=once_each(rows["occasion"], pl.when(~suits_any).then(occasion)),
+        tags=once_each(rows["tags"], _listed(pl.col("tags"))),
+        size=once_each(rows["size"], pl.col("size").map_elements(size_name, pl.String)),
+        # A shop that has no sale leaves its price blank, or at zero.
+        price=pl.when(pl.col("sale_price").str.contains("^[^1-9]*0[^1-9]*$").not_())
+        .then("sale_price")
+        .otherwise("price"),
     )
 
 
 def _plain(column: str) -> pl.Expr:
-    """With the spaces that a shopper would type, since requests name sizes and occasions."""
+    """With the spaces that a shopper would type, since requests name occasions."""
     return pl.col(column).str.replace_all(r"[^\S\n]+", " ")
 
 
@@ -75,7 +79,7 @@ def _parse_stock(rows: pl.DataFrame) -> pl.DataFrame:
     count = pl.coalesce(scaled(digits, ".", 0), scaled(digits, ",", 0)).clip(upper_bound=_MAX_STOCK)
     left = pl.when(text.str.contains("^[-−]")).then(count * 0).otherwise(count)
     said = pl.lit(_word(rows["stock"]))
-    stock = pl.lit(_once_each(rows["stock"], left))
+    stock = pl.lit(once_each(rows["stock"], left))
     unknown = stock.is_null() & ~said.is_in(list(_STOCK_WORDS))
     return reject(rows, bad_cell(unknown, "stock", "is not a whole number")).with_columns(
         stock=pl.coalesce(stock, said.replace_strict(_STOCK_WORDS, default=None, return_dtype=pl.Int64))
@@ -83,13 +87,7 @@ def _parse_stock(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _word(cells: pl.Series) -> pl.Series:
-    return _once_each(cells, pl.col(cells.name).map_elements(word, pl.String))
-
-
-def _once_each(cells: pl.Series, reading: pl.Expr) -> pl.Series:
-    """Reads only the distinct cells of a column, which are mostly few."""
-    meanings = cells.unique().to_frame().with_columns(meaning=reading)
-    return cells.to_frame().join(meanings, on=cells.name, how="left", maintain_order="left")["meaning"]
+    return once_each(cells, pl.col(cells.name).map_elements(word, pl.String))
 
 
 def _listed(text: pl.Expr) -> pl.Expr:

@@ -42,10 +42,14 @@ MEANINGS: dict[str, frozenset[str]] = {code: frozenset([code]) for code in _ISO_
 }
 
 
-def possible_currencies(location: Location, signs: Iterable[tuple[str, int]]) -> frozenset[str]:
-    """The currencies that fit every (sign, row); none where there is no sign."""
-    possible: frozenset[str] = frozenset()
-    narrowest = ""
+def possible_currencies(
+    location: Location, signs: Iterable[tuple[str, int]], setting: str | None
+) -> frozenset[str]:
+    """The currencies that fit the setting and every (sign, row); none where there is neither."""
+    possible = MEANINGS.get((setting or "").upper(), frozenset())
+    if setting and len(possible) != 1:
+        raise BoxrecError(f'--currency "{setting}" is not a code such as USD')
+    narrowest = f"--currency is {setting}"
     for sign, row in signs:
         fitting = MEANINGS[sign] & (possible or MEANINGS[sign])
         if not fitting:

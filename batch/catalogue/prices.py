@@ -20,8 +20,10 @@ _with_point, _with_comma = is_written_with(_number, "."), is_written_with(_numbe
 _is_ambiguous = _with_point & _with_comma & _number.str.contains("[.,]")  # 1,250 or 1.250
 
 
-def parse_prices(location: Location, rows: pl.DataFrame) -> tuple[pl.DataFrame, str | None]:
-    """The rows with `price` in minor units, and their currency where the file names one."""
+def parse_prices(
+    location: Location, rows: pl.DataFrame, setting: str | None
+) -> tuple[pl.DataFrame, str | None]:
+    """The rows with `price` in minor units, and their currency where the file or the setting names one."""
     stated = _sign(pl.col("currency"))
     rows = reject(rows, bad_cell(~stated.is_in(list(MEANINGS)), "currency", "is not a code such as USD"))
     sound = rows.select("row", "price", "currency", "problem").filter(is_sound)
@@ -35,7 +37,7 @@ def parse_prices(location: Location, rows: pl.DataFrame) -> tuple[pl.DataFrame, 
         .sort("row", maintain_order=True)
         .unique("sign", keep="first", maintain_order=True)
     )
-    possible = possible_currencies(location, signs.select("sign", "row").iter_rows())
+    possible = possible_currencies(location, signs.select("sign", "row").iter_rows(), setting)
     currency = min(possible) if len(possible) == 1 else None
     prices = _valued(written.unique("price"), _decimal_mark(written, currency, possible), currency)
     rows = reject(rows.join(prices, on="price", how="left", maintain_order="left"), pl.col("price_problem"))

@@ -10,9 +10,12 @@ import polars as pl
 from boxrec.batch.catalogue.rows import COLUMNS, is_sound, reason, reject
 from boxrec.shared.items import Item, Variant
 
-_OF_A_VARIANT = ("size", "price", "stock")
-_OF_AN_ITEM = [name for name in COLUMNS.required + COLUMNS.optional if name not in ("id", *_OF_A_VARIANT)]
+_OF_A_VARIANT = ("size", "price", "stock", "variant_id", "sku")
+_OF_AN_ITEM = [
+    name for name in COLUMNS.required + COLUMNS.optional if name not in ("id", "sale_price", *_OF_A_VARIANT)
+]
 _MUST_AGREE = ("slot", "colour", "gender", "age_group")
+MOST_PHOTOS = 6  # of an item, to choose the plainest from
 _SLICE = 20_000  # items made at a time
 
 
@@ -59,11 +62,15 @@ def _disagreement(name: str) -> pl.Expr:
 
 def fold_into_items(rows: pl.DataFrame) -> tuple[tuple[Item, ...], dict[str, int]]:
     """The items, and the first row of each. An item is described by its first row."""
+    rows = rows.with_columns(pl.col("variant_id", "sku").fill_null(""))
     by_item = rows.select(*_OF_A_VARIANT, item=pl.col("row").first().over("id")).sort(
         "item", maintain_order=True
     )
-    variant = cache(Variant)  # equal values share one object, here and below
-    variants = (variant(*cells) for cells in by_item.drop("item").iter_rows())
+    variants = (
+        variant
+        for part in by_item.iter_slices(_SLICE)
+        for variant in map(Variant, *(_shared(part[name], None) for name in _OF_A_VARIANT))
+    )
     firsts = rows.filter(pl.col("id").is_first_distinct()).with_columns(count=by_item["item"].unique_counts())
     items = tuple(item for part in firsts.iter_slices(_SLICE) for item in _items(part, variants))
     return items, dict(zip((item.id for item in items), firsts["row"], strict=True))
@@ -71,8 +78,7 @@ def fold_into_items(rows: pl.DataFrame) -> tuple[tuple[Item, ...], dict[str, int
 
 def _items(firsts: pl.DataFrame, variants: Iterator[Variant]) -> Iterator[Item]:
     def shared(name: str, blank: str | None = "") -> Iterator[Any]:
-        cells = firsts[name].to_list()
-        return map({None: blank}.setdefault, cells, cells)
+        return _shared(firsts[name], blank)
 
     def listed(name: str) -> Iterator[tuple[str, ...]]:
         return map(cache(lambda cell: tuple(cell.split(",")) if cell else ()), firsts[name].to_list())
@@ -80,7 +86,7 @@ def _items(firsts: pl.DataFrame, variants: Iterator[Variant]) -> Iterator[Item]:
     ids = firsts["id"].to_list()
     fields = {
         "id": ids,
-        "product": repeat(""),
+        "photos": (tuple(cell.split("\n")) if cell else () for cell in _other_photos(firsts)),
         "variants": map(tuple, map(islice, repeat(variants), firsts["count"].to_list())),
         "style": (style or id_ for style, id_ in zip(shared("style_id"), ids, strict=True)),
         "tags": listed("tags"),
@@ -89,3 +95,16 @@ def _items(firsts: pl.DataFrame, variants: Iterator[Variant]) -> Iterator[Item]:
         "age_group": shared("age_group", None),
     }
     return map(Item, *(fields[name] if name in fields else shared(name) for name in Item.__struct_fields__))
+
+
+def _shared(column: pl.Series, blank: str | None) -> Iterator[Any]:
+    """Equal cells share one object."""
+    cells = column.to_list()
+    return map({None: blank}.setdefault, cells, cells)
+
+
+def _other_photos(firsts: pl.DataFrame) -> list[str | None]:
+    """One a line. A comma within a URL, as in `w_600,h_800`, divides nothing."""
+    lines = pl.col("more_images").str.replace_all(r"\s*(?:[\n|;]|,\s)\s*|,(https?://|s3://)", "\n$1")
+    every = (pl.col("image") + "\n" + lines).str.extract_all(".+").list.unique(maintain_order=True)
+    return firsts.select(every.list.slice(1, MOST_PHOTOS - 1).list.join("\n")).to_series().to_list()

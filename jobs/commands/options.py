@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -20,6 +21,30 @@ def folder(context: click.Context, parameter: click.Parameter, location: str) ->
 store = click.option("--store", required=True, callback=folder, help="A folder, or an s3:// URL.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 port = click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+
+
+_SETTINGS = {
+    "mapping": "A file that names the catalogue's columns, or overrides its slots and audiences.",
+    "currency": "The currency of prices that name none, such as USD.",
+    "shop_url": "The shop's address, for links to its products.",
+    "inventory": "Shopify's inventory export, for a shop with several locations.",
+    "variant_ids": "A file of Shopify's variant ids, for its cart.",
+}
+
+
+def catalogue_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that say how to read a catalogue, which the command gets as one `settings`."""
+
+    @wraps(command)
+    def with_settings(**given: Any) -> None:
+        from boxrec.batch.catalogue import Settings
+
+        settings = Settings(**{name: given.pop(name) for name in _SETTINGS})
+        command(settings=settings, **given)
+
+    for name, text in reversed(_SETTINGS.items()):
+        click.option(f"--{name.replace('_', '-')}", help=text)(with_settings)
+    return with_settings
 
 
 def batch(command: Command) -> Command:

@@ -68,7 +68,7 @@ def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monke
     ("content", "message"),
     [
         (" \n", "is empty"),
-        ("sep=;\n", "no header row"),
+        ("sep=;\n", "is empty"),
         ("a,b\n1,2\n", "no header row; it needs the columns id,item_name"),
         ("Title\nid;note\n", 'row 2: the header has no column "item_name"'),
         ("id,item_name,ID\n", 'more than one column "id"'),

@@ -1,0 +1,100 @@
+"""Tables that are not delimited text: Excel, Parquet, JSON Lines, and the items of an RSS or Atom feed."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from xml.etree import ElementTree
+
+import fastexcel
+import msgspec
+import polars as pl
+
+from boxrec.shared.errors import BoxrecError
+from boxrec.shared.storage import Location
+
+PROBLEM = "\0problem"  # a column for the rows that could not be read
+_BATCH = 10_000  # records held as Python objects at a time
+_GOOGLE = re.compile(r"\{https?://base\.google\.com/")
+
+Record = dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: pl.DataFrame  # text
+    first_row: int
+    is_named: bool = True  # or else its header is among its rows
+
+
+def read_sheets(location: Location, content: bytes) -> Iterator[Sheet]:
+    """Goes by the file's first bytes, and yields nothing for delimited text."""
+    try:
+        if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            yield from _workbook(content)
+        elif content.startswith(b"PAR1"):
+            cells = pl.read_parquet(io.BytesIO(content))
+            yield Sheet(cells.select(_as_text(pl.col(name), kind) for name, kind in cells.schema.items()), 2)
+        elif re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', content):
+            yield _gathered(_json_lines(content))
+        elif re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|feed|!--)", content):
+            yield _gathered(_feed_items(content))
+    except (fastexcel.FastExcelError, pl.exceptions.PolarsError, ElementTree.ParseError, ValueError) as error:
+        raise BoxrecError(f"cannot read {location}: {str(error).splitlines()[0]}") from error
+
+
+def _workbook(content: bytes) -> Iterator[Sheet]:
+    book = fastexcel.read_excel(content)
+    for name in book.sheet_names:
+        cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+        yield Sheet(cells, 1, is_named=False)
+
+
+def _as_text(cells: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if isinstance(kind, pl.List):
+        return cells.list.eval(_as_text(pl.element(), kind.inner)).list.join(",")  # type: ignore[arg-type]
+    if kind.is_nested() or kind in (pl.Binary, pl.Duration):
+        return pl.lit(None, pl.String).alias(cells.meta.output_name())
+    return cells.cast(pl.String).str.strip_suffix(".0") if kind.is_float() else cells.cast(pl.String)
+
+
+def _gathered(records: Iterator[Record]) -> Sheet:
+    frames = [pl.DataFrame(schema={PROBLEM: pl.String})]
+    while batch := list(islice(records, _BATCH)):
+        frames.append(pl.from_dicts(batch, dict.fromkeys({PROBLEM}.union(*batch), pl.String)))
+    return Sheet(pl.concat(frames, how="diagonal"), 1)
+
+
+def _json_lines(content: bytes) -> Iterator[Record]:
+    decoder = msgspec.json.Decoder(dict, float_hook=str)
+    for line in io.BytesIO(content.removeprefix(b"\xef\xbb\xbf")):
+        try:
+            record = decoder.decode(line) if line.strip() else {}
+        except (msgspec.DecodeError, UnicodeError) as error:
+            record = {PROBLEM: f"is not a JSON object on one line: {error}"}
+        yield {name: cell if type(cell) is str else _json_text(cell) for name, cell in record.items()}
+
+
+def _json_text(cell: object) -> str | None:
+    if isinstance(cell, list):
+        return ",".join(map(str, cell))
+    return None if cell is None else str(cell)
+
+
+def _feed_items(content: bytes) -> Iterator[Record]:
+    """Only an item's own children count, since its `shipping` has a `price` too."""
+    names: dict[str, tuple[str, bool]] = {}
+    for _, element in ElementTree.iterparse(io.BytesIO(content.lstrip())):
+        if element.tag.endswith(("item", "entry")) and element.tag.rpartition("}")[2] in ("item", "entry"):
+            plain: Record = {}
+            googles: Record = {}
+            for child in element:
+                if child.tag not in names:
+                    names[child.tag] = child.tag.rpartition("}")[2], bool(_GOOGLE.match(child.tag))
+                name, is_googles = names[child.tag]
+                record = googles if is_googles else plain
+                if text := child.text or child.get("href"):
+                    record[name] = f"{record[name]}, {text}" if name in record else text
+            yield plain | googles
+            element.clear()
