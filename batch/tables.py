@@ -23,6 +23,8 @@ from boxrec.shared.storage import Location, read_file
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 _BATCH = 10_000  # rows held as Python objects at a time
+_BLOCK = 1 << 22  # bytes
+_SPACES = "\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _BLANK = pl.lit(None, pl.String)
 
 _Head = tuple[int, Sequence[str], Sheet | str]  # a row that could be the header: its number, cells and source
@@ -169,13 +171,12 @@ def _laid_out(
     """The columns that the file has, given how to get the cell at a position."""
 
     def column(positions: list[int]) -> pl.Expr:
-        cells = [cell(position).str.strip_chars().replace("", None) for position in positions]
-        text = (
+        cells = [cell(position).str.strip_chars(_SPACES).replace("", None) for position in positions]
+        return (
             pl.concat_str(cells, separator=", ", ignore_nulls=True).replace("", None)
             if cells[1:]
             else cells[0]
         )
-        return text.str.replace_all(r"\r\n?", "\n")
 
     columns = {name: column(positions) for name, positions in header.positions.items() if positions}
     is_header = pl.all_horizontal(  # files joined end to end repeat their header
@@ -183,7 +184,9 @@ def _laid_out(
         for name in header.layout.required
     )
     has_text = pl.any_horizontal(pl.exclude("row").is_not_null())
-    return rows.lazy().select("row", **columns, problem=problem).filter(has_text, ~is_header).collect()
+    rows = rows.select("row", **columns, problem=problem).filter(has_text, ~is_header)
+    broken = [name for name in columns if rows[name].str.contains("\r", literal=True).any()]
+    return rows.with_columns(pl.col(broken).str.replace_many(["\r\n", "\r"], ["\n"], leftmost=True))
 
 
 def _sheet_rows(sheet: Sheet, header: _Header) -> pl.DataFrame:
@@ -205,25 +208,28 @@ def _tidy_rows(content: bytes, separator: str, header: _Header) -> pl.DataFrame 
     whole = pa.LargeBinaryArray.from_buffers(
         pa.large_binary(), 1, [None, pa.array([0, len(content)]).buffers()[1], pa.py_buffer(content)]
     )
-    wanted = sorted({str(position) for positions in header.positions.values() for position in positions})
+    wanted = list(map(str, set(chain(*header.positions.values()))))
+    frames, row = [], header.row + 1
     with ThreadPoolExecutor(1) as aside, suppress(pa.ArrowInvalid):
         is_well_quoted = aside.submit(pc.match_substring_regex, whole, quoting)
-        cells = pyarrow.csv.read_csv(
+        for batch in pyarrow.csv.open_csv(
             pa.BufferReader(content),
             pyarrow.csv.ReadOptions(
                 column_names=list(map(str, range(len(header.cells)))),
                 skip_rows_after_names=header.row,
-                block_size=1 << 23,
+                block_size=_BLOCK,
             ),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
             ),
-        )
-        if is_well_quoted.result()[0].as_py():
-            return _laid_out(
-                pl.DataFrame(cells).with_row_index("row", header.row + 1), header, _by_position, _BLANK
+        ):
+            frames.append(
+                _laid_out(pl.DataFrame(batch).with_row_index("row", row), header, _by_position, _BLANK)
             )
+            row += batch.num_rows
+        if frames and is_well_quoted.result()[0].as_py():
+            return pl.concat(frames)
     return None
 
 
@@ -241,7 +247,7 @@ def _any_rows(location: Location, content: bytes, separator: str, header: _Heade
 
 
 def _text(content: bytes) -> bytes:
-    content = content.replace(codecs.BOM_UTF8, b"")
+    content = content.removeprefix(codecs.BOM_UTF8)
     # Excel takes this line as a setting, and does not count it as a row.
     setting = re.match(rb'(?i)"?sep=.[^\w\r\n]*(\r\n?|\n|$)', content)
     return content[setting.end() :] if setting else content

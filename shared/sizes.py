@@ -28,7 +28,7 @@ _NUMBER = r"\d+(?:\.\d+)?"
 _ONE_SIZE = re.compile(
     r"o/?s|osfa|osfm|onesize(fits(all|most))?|free(size)?|tu|tailleunique|(talla|taglia)?[uú]nica|einheitsgrösse"
 )
-_LETTERS = re.compile(r"(?:(?P<times>[2-9])x|(?P<extras>(?:x|extra)*))(?P<base>s|sm|small|l|lg|large)")
+_LETTERS = re.compile(r"(?:(?P<times>[2-9])x|(?P<extras>(?:x|extra)*))(?P<base>s|small|l|lg|large)")
 _AGE = re.compile(r"(\d+(?:-\d+)?) ?(?:(y)(?:rs?|ears?)?|(m)(?:os?|ths?|onths?)?)")
 
 

@@ -20,7 +20,9 @@ _OPENING = r"^[^.!?]{0,200}"
 
 def without_markup(rows: pl.DataFrame) -> pl.DataFrame:
     tags = r"(?is)<(style|script)\b.*?</(style|script)>|<!--.*?-->|</?[a-z][^>]*>"
-    text = _without_entities(pl.col("description").str.replace_all(tags, " ")).str.replace_all(r"\s+", " ")
+    text = _without_entities(pl.col("description").str.replace_all(tags, " ")).str.replace_all(
+        r"\s{2,}|[^\S ]", " "
+    )
     return rows.with_columns(
         once_each(rows["description"], text.str.strip_chars()),
         *(

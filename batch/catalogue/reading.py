@@ -41,10 +41,9 @@ def read_catalogue(location: Location, settings: Settings | None = None) -> Cata
     mapping = read_mapping(settings.mapping, columns) if settings.mapping else Mapping()
     format_, rows = _translated(location, settings, mapping)
     rows = without_placeholders(rows)
-    if format_ is OWN:
-        rows = mapping.override(share_item_cells(rows))
-    else:
-        rows = find_styles(describe(without_markup(share_item_cells(rows)), mapping))
+    if format_ in (OWN, MAPPED):
+        rows = share_item_cells(rows)
+    rows = mapping.override(rows) if format_ is OWN else find_styles(describe(without_markup(rows), mapping))
     rows, currency = parse_prices(location, parse_cells(rows), settings.currency)
     rows = check_variants(rows)
     problems = rows.select("row", "id", reason=pl.coalesce("problem", "note"), kept=is_sound).drop_nulls(

@@ -1,7 +1,10 @@
 import csv
 import io
+from unittest.mock import ANY
 
+import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -60,7 +63,7 @@ def test_only_a_row_whose_cells_have_shifted_has_a_problem(read):
 
 def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monkeypatch):
     monkeypatch.setattr(tables, "_BATCH", 2)
-    rows = read("id,item_name\n2,a\n\n\n\n6,a\n\ufeffid,item_name\n8,a\n")
+    rows = read("id,item_name\n2,a,\n\n\n\n6,a\n\ufeffid,item_name\n8,a\n")
     assert [row[:2] for row in rows] == [(2, "2"), (6, "6"), (8, "8")]
 
 
@@ -68,6 +71,9 @@ def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monke
     ("content", "message"),
     [
         (" \n", "is empty"),
+        (b"PK\x03\x04 cut off", "cannot read"),
+        (b"PAR1 cut off", "cannot read"),
+        ("<rss><item>", "cannot read"),
         ("sep=;\n", "is empty"),
         ("a,b\n1,2\n", "no header row; it needs the columns id,item_name"),
         ("Title\nid;note\n", 'row 2: the header has no column "item_name"'),
@@ -82,3 +88,38 @@ def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monke
 def test_an_unreadable_file_gets_its_cause(read, content, message):
     with pytest.raises(BoxrecError, match=message):
         read(content)
+
+
+@settings(max_examples=100)
+@given(
+    st.lists(
+        st.tuples(*[st.sampled_from(["", "a", " b ", '"c,\r\nd"', '"e""f"', '3" g', ' "h"', '"i" j'])] * 2)
+    )
+)
+def test_the_fast_reader_agrees_with_the_thorough_one(read, rows):
+    text = "Title\r\n\r\nid,item_name\r\n" + "".join(f"{one},{other}\r\n" for one, other in rows)
+
+    def outcome(content):
+        try:
+            return read(content)
+        except BoxrecError as error:
+            return str(error)
+
+    assert outcome(text) == outcome(text + ",,,\r\n")  # a ragged row leaves the fast one out
+
+
+def test_workbooks_parquet_and_json_lines_read_as_text(read):
+    cells = pl.DataFrame({"ID": [7.0, 1234567890123.0], "Item Name": ["007", None], "note": [12.5, None]})
+    workbook, parquet = io.BytesIO(), io.BytesIO()
+    with xlsxwriter.Workbook(workbook) as book:
+        book.add_worksheet("About").write("A1", "Spring")
+        cells.write_excel(book, "Goods", position="B3")
+    cells.write_parquet(parquet)
+    lines = '{"id": 7, "item_name": "007", "note": 12.5}\n\n{"id": 1234567890123, "note": null}\n'
+    expected = [("7", "007", "12.5", None), ("1234567890123", None, None, None)]
+    for content, numbers in ((workbook.getvalue(), [4, 5]), (parquet.getvalue(), [2, 3]), (lines, [1, 3])):
+        assert read(content) == [(number, *row) for number, row in zip(numbers, expected, strict=True)]
+    assert read(lines + '{"id": 8, "note": ["a", "b"]}\n{"id"')[2:] == [
+        (4, "8", None, "a,b", None),
+        (5, *[None] * 3, ANY),
+    ]
