@@ -5,15 +5,14 @@ import json
 import os
 import random
 import secrets
-import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import click
 import msgspec
+import numpy as np
 from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
@@ -21,7 +20,7 @@ from starlette.routing import Route
 import boxrec
 from benchmarks.cells import cell_requests
 from benchmarks.drill import copy_of
-from benchmarks.serving import SCRIPT, nothing, running, wrk
+from benchmarks.serving import nothing, running
 from benchmarks.timing import BOXREC, seconds
 from boxrec.serve.recommender import recommend
 from boxrec.serve.request import BoxRequest, parse_request
@@ -45,18 +44,20 @@ def bare() -> Starlette:
     return Starlette(routes=[Route("/v1/boxes", boxes, methods=["POST"]), Route("/healthz", nothing)])
 
 
-def median_ms(url: str, method: str, path: str, body: Callable[[], object], repeats: int) -> float:
-    connection, spent = http.client.HTTPConnection(url.removeprefix("http://")), []
-    for _ in range(repeats):
-        content = body()
-        content = None if content is None else json.dumps(content).encode()
+def timer(url: str) -> Callable[..., float]:
+    """Gives each call's milliseconds, on one connection."""
+    connection = http.client.HTTPConnection(url.removeprefix("http://"))
+
+    def call(method: str, path: str, body: object = None) -> float:
+        content = None if body is None else json.dumps(body).encode()
         start = time.perf_counter()
         connection.request(method, path, content, {"Authorization": f"Bearer {KEY}"})
         answer = connection.getresponse()
         text = answer.read()
         assert answer.status < 300, text
-        spent.append(time.perf_counter() - start)
-    return 1000 * statistics.median(spent)
+        return 1000 * (time.perf_counter() - start)
+
+    return call
 
 
 @click.group()
@@ -67,20 +68,19 @@ def main() -> None:
 @main.command()
 @click.argument("store")
 def overhead(store: str) -> None:
-    """A box with and without all that a server adds to it, in turns, with wrk on one connection."""
+    """Each box from a bare route and from the server in turn, so that the machine's noise cancels."""
     with copy_of(store) as copy:
-        cells = cell_requests(boxrec.Recommender(copy).shelf, 20, seed=2)
+        cells = cell_requests(boxrec.Recommender(copy).shelf, 150, seed=2)
         requests = [request | {"visitor": secrets.token_hex()} for cell in cells for request in cell]
         random.Random(0).shuffle(requests)
-        Path(copy, "script.lua").write_text(SCRIPT)
-        Path(copy, "bodies").write_text("\n".join(map(json.dumps, requests)))
         os.environ["BARE_STORE"] = copy
         uvicorn = [sys.executable, "-m", "uvicorn", "--no-access-log", "--factory", "benchmarks.live:bare"]
         with running(uvicorn) as (plain, _, _), running([*BOXREC, "serve", "--store", copy]) as (live, _, _):
-            turns = [[wrk(url, Path(copy), 2) for url in (plain, live)] for _ in range(9)]
-    for name, runs in zip(("bare", "live"), zip(*turns, strict=True), strict=True):
-        median, slow, rate = map(statistics.median, zip(*runs, strict=True))
-        print(f"{name}: median {median} µs, p99 {slow} µs, {rate:,.0f} a second")
+            calls = timer(plain), timer(live)
+            spent = np.array([[call("POST", "/v1/boxes", body) for call in calls] for body in requests])
+    for name, column in (("bare", spent[:, 0]), ("server", spent[:, 1]), ("difference", np.diff(spent))):
+        median, slow = 1000 * np.percentile(column, [50, 99])
+        print(f"{name}: median {median:.0f} µs, mean {1000 * column.mean():.0f} µs, p99 {slow:.0f} µs")
 
 
 @main.command()
@@ -88,7 +88,7 @@ def overhead(store: str) -> None:
 def routes(store: str) -> None:
     """Medians on one connection. They include Python's client, which /healthz shows."""
     with copy_of(store) as copy, running([*BOXREC, "serve", "--store", copy]) as (url, _, _):
-        ids = boxrec.Recommender(copy).shelf.ids
+        ids, call = boxrec.Recommender(copy).shelf.ids, timer(url)
 
         def stock(count: int) -> list[dict]:
             return [{"id": id, "stock": random.randrange(1, 9)} for id in random.sample(ids, count)]
@@ -111,7 +111,8 @@ def routes(store: str) -> None:
             ("GET", "/metrics", "", lambda: None, 50),
             ("GET", "/openapi.json", "", lambda: None, 50),
         ]:
-            print(f"{method} {path} {size}: {median_ms(url, method, path, body, repeats):.2f} ms")
+            median = np.median([call(method, path, body()) for _ in range(repeats)])
+            print(f"{method} {path} {size}: {median:.2f} ms")
 
 
 def simulate(database: Database, boxes: int) -> None:
@@ -147,9 +148,7 @@ def reports(store: str, boxes: int) -> None:
         for table in EVENTS:
             Exchange(Folder.at(copy), database, table).sync()
         files = sum(entry.size for entry in Folder.at(copy).entries("events").values())
-        print(
-            f"{boxes:,} boxes: database {database.path.stat().st_size / 1e6:.0f} MB, events/ {files / 1e6:.0f} MB"
-        )
+        print(f"database {database.path.stat().st_size / 1e6:.0f} MB, events/ {files / 1e6:.0f} MB")
         with running([*BOXREC, "serve", "--store", copy]) as (url, _, _):
             for method, path, arguments in [
                 ("GET", "/v1/reports/hits", ["hits"]),
@@ -158,7 +157,7 @@ def reports(store: str, boxes: int) -> None:
                 ("DELETE", "/v1/visitors/7", ["forget", "8"]),
             ]:
                 command = [*BOXREC, "feedback", *arguments, "--store", copy]
-                by_http = median_ms(url, method, path, lambda: None, 1) / 1000
+                by_http = timer(url)(method, path) / 1000
                 by_command = seconds(lambda command=command: subprocess.check_output(command))
                 print(f"{arguments[0]}: HTTP {by_http:.2f} s, command {by_command:.2f} s")
 
