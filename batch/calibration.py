@@ -41,8 +41,8 @@ def threshold(probabilities: Floats, good: Flags, all_pairs: Scores) -> int:
     return int(max(1, min(max(generous, strict), all_pairs.max())))
 
 
-def auc(scores: Floats, good: Flags) -> float:
+def auc(scores: Floats, good: Flags, weights: Floats | float = 1.0) -> float:
     """The chance that a true pair outscores a false one, with ties as halves."""
-    false = np.sort(scores[~good])
-    below = sum(np.searchsorted(false, scores[good], side).sum() for side in ("left", "right"))
-    return float(below / (2 * good.sum() * len(false)))
+    ranks = np.unique(scores, return_inverse=True)[1]
+    true, false = np.bincount(ranks, good * weights), np.bincount(ranks, ~good * weights)
+    return float(true @ (false.cumsum() - false / 2) / (true.sum() * false.sum()))

@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from boxrec.batch.labels import LabelledPair
+from boxrec.batch.votes import LabelledPair
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import SLOT_PAIRS, Item, pair_name
 

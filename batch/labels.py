@@ -1,25 +1,26 @@
-"""Reads looks, judged pairs and judged outfits into pairs of items that are good or bad."""
+"""Reads looks, judged pairs, judged outfits and orders into pairs of items that are good or bad."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from boxrec.batch.catalogue import Catalogue
 from boxrec.batch.catalogue.words import SLOT_WORDS, word
+from boxrec.batch.orders import bought_together
 from boxrec.batch.tables import Layout, at_row, read_table
 from boxrec.batch.votes import OUTFIT_SLOTS, Faults, LabelledPair, decide, pairs_among
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item, Slot
 from boxrec.shared.storage import Location
 
-__all__ = ["LabelledPair", "Labels", "read_labels", "read_pairs"]
-
 LOOKS = Layout(("outfit_id", "item_id"), ("label",))
 JUDGED_PAIRS = Layout(("item_a", "item_b", "label"))
 JUDGED_OUTFITS = Layout((*OUTFIT_SLOTS, "label"), ("mismatch", "annotator"))
+ORDERS = Layout(("order_id", "item_id"), ("quantity", "returned", "status"))
 MAX_LOOK = 50  # items; a look's pairs grow with the square of its size
 
+_UNDONE = {"returned", "return", "refunded", "cancelled", "canceled", "voided"}
 _LABEL_WORDS = {
     **dict.fromkeys(["true", "yes", "y", "good", "positive"], "1"),
     **dict.fromkeys(["false", "no", "n", "bad", "negative"], "0"),
@@ -35,7 +36,7 @@ class Labels:
 def read_labels(locations: Sequence[str], catalogue: Catalogue) -> Labels:
     reader = _Reader(catalogue)
     problems = [problem for location in locations for problem in reader.read(location)]
-    return Labels(decide(reader.votes, reader.outfits), tuple(problems))
+    return Labels(decide(reader.votes + bought_together(reader.baskets()), reader.outfits), tuple(problems))
 
 
 def read_pairs(location: Location) -> list[tuple[int, str, str]]:
@@ -48,8 +49,32 @@ def read_pairs(location: Location) -> list[tuple[int, str, str]]:
     return pairs
 
 
-class _UnusableRowError(Exception):
+class UnusableRowError(Exception):
     pass
+
+
+def take_rows(
+    location: str, kinds: Mapping[Layout, Callable[..., None]], close: Callable[[], Mapping[int, str]]
+) -> list[str]:
+    """Hands each row to the function for its kind of file, and returns the problems.
+
+    `close` gives the causes of the rows that prove unusable only once all are read.
+    """
+    table = read_table(location, list(kinds))
+    causes: dict[int, str] = {}
+    for row, *cells, problem in table.rows.iter_rows():
+        try:
+            blank = [name for name, cell in zip(table.layout.required, cells, strict=False) if not cell]
+            if problem or blank:
+                raise UnusableRowError(problem or f"{blank[0]} is blank")
+            kinds[table.layout](row, *cells)
+        except UnusableRowError as error:
+            causes[row] = str(error)
+    causes.update(close())
+    if len(causes) == table.rows.height:
+        why = f"; row {min(causes)}: {causes[min(causes)]}" if causes else ""
+        raise BoxrecError(f"{location} has no usable row{why}")
+    return [at_row(location, row, cause) for row, cause in sorted(causes.items())]
 
 
 class _Reader:
@@ -57,10 +82,12 @@ class _Reader:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._items = {item.id: item for item in catalogue.items}
+        self._sold_as = _by_variant(catalogue.items)
         self._left_out = {problem.id: problem for problem in catalogue.problems}
         self._looks: dict[str, dict[str, int]] = {}  # of the file being read: look -> item -> row
         self.votes: list[LabelledPair] = []
         self.outfits: dict[tuple[str, ...], dict[str | int, Faults]] = defaultdict(dict)  # by annotator
+        self.orders: dict[str, Counter[str]] = defaultdict(Counter)  # bought, less returned
 
     def read(self, location: str) -> list[str]:
         """Takes in a file, and returns its problems."""
@@ -68,34 +95,35 @@ class _Reader:
             JUDGED_OUTFITS: self._judged_outfit,
             JUDGED_PAIRS: self._judged_pair,
             LOOKS: self._look_item,
+            ORDERS: self._order_line,
         }
-        table = read_table(location, list(kinds))
-        causes: dict[int, str] = {}
-        for row, *cells, problem in table.rows.iter_rows():
-            try:
-                blank = [name for name, cell in zip(table.layout.required, cells, strict=False) if not cell]
-                if problem or blank:
-                    raise _UnusableRowError(problem or f"{blank[0]} is blank")
-                kinds[table.layout](row, *cells)
-            except _UnusableRowError as error:
-                causes[row] = str(error)
-        causes.update(self._close_looks())
-        if len(causes) == table.rows.height:
-            why = f"; row {min(causes)}: {causes[min(causes)]}" if causes else ""
-            raise BoxrecError(f"{location} has no usable row{why}")
-        return [at_row(location, row, cause) for row, cause in sorted(causes.items())]
+        return take_rows(location, kinds, lambda: dict(self._close_looks()))
+
+    def baskets(self) -> Iterator[list[Item]]:
+        """What each order kept. A wholesale order says nothing of what goes together."""
+        return (
+            [self._items[id_] for id_ in +order] for order in self.orders.values() if len(order) <= MAX_LOOK
+        )
+
+    def _order_line(
+        self, row: int, order: str, id_: str, quantity: str | None, returned: str | None, status: str | None
+    ) -> None:
+        item = self._items.get(id_) or self._sold_as.get(id_) or self._item(id_)
+        bought = _count("quantity", quantity or "1", 1)
+        back = bought if word(status or "") in _UNDONE else _count("returned", returned or "0", bought)
+        self.orders[order][item.id] += bought if bought < 0 else bought - back
 
     def _item(self, id_: str) -> Item:
         if id_ in self._items:
             return self._items[id_]
         if problem := self._left_out.get(id_):
-            raise _UnusableRowError(f'item "{id_}" was left out of the catalogue: {problem.reason}')
-        raise _UnusableRowError(f'item "{id_}" is not in the catalogue')
+            raise UnusableRowError(f'item "{id_}" was left out of the catalogue: {problem.reason}')
+        raise UnusableRowError(f'item "{id_}" is not in the catalogue')
 
     def _judged_pair(self, row: int, a: str, b: str, label: str) -> None:
         one, other = self._item(a), self._item(b)
-        if not (votes := pairs_among([one, other], _is_good(label))):
-            raise _UnusableRowError(f'"{a}" ({one.slot}) and "{b}" ({other.slot}) never share an outfit')
+        if not (votes := pairs_among([one, other], is_good(label))):
+            raise UnusableRowError(f'"{a}" ({one.slot}) and "{b}" ({other.slot}) never share an outfit')
         self.votes += votes
 
     def _judged_outfit(
@@ -111,20 +139,20 @@ class _Reader:
         outfit = (top, bottom, shoes)
         for slot, item in zip(OUTFIT_SLOTS, map(self._item, outfit), strict=True):
             if item.slot != slot:
-                raise _UnusableRowError(f'{slot} "{item.id}" has the slot {item.slot} in the catalogue')
-        good, faults = _is_good(label), _named_slots(mismatch or "")
+                raise UnusableRowError(f'{slot} "{item.id}" has the slot {item.slot} in the catalogue')
+        good, faults = is_good(label), _named_slots(mismatch or "")
         if good and faults:
-            raise _UnusableRowError(f'label "{label}" is good, but mismatch is "{mismatch}"')
+            raise UnusableRowError(f'label "{label}" is good, but mismatch is "{mismatch}"')
         judgements = self.outfits[outfit]
         judgements[annotator.casefold() if annotator else len(judgements)] = (
             faults if good or faults else None
         )
 
     def _look_item(self, row: int, look: str, id_: str, label: str | None) -> None:
-        if label and not _is_good(label):
-            raise _UnusableRowError(f'label is "{label}", but a file of looks holds only good outfits')
+        if label and not is_good(label):
+            raise UnusableRowError(f'label is "{label}", but a file of looks holds only good outfits')
         if (first_row := self._looks.setdefault(look, {}).setdefault(self._item(id_).id, row)) != row:
-            raise _UnusableRowError(f"repeats row {first_row}")
+            raise UnusableRowError(f"repeats row {first_row}")
 
     def _close_looks(self) -> Iterator[tuple[int, str]]:
         """Votes for the pairs of each look, and yields the rows of looks that give none."""
@@ -140,16 +168,29 @@ class _Reader:
             yield from ((row, cause) for row in rows.values())
 
 
-def _is_good(label: str) -> bool:
+def _by_variant(items: Iterable[Item]) -> dict[str, Item]:
+    """Orders name what went in the cart."""
+    return {name: item for item in items for one in item.variants for name in (one.id, one.sku) if name}
+
+
+def _count(column: str, cell: str, all_of_them: int) -> int:
+    if said := _LABEL_WORDS.get(cell.casefold()):
+        return all_of_them * int(said)
+    if not re.fullmatch(r"[-+]?[0-9]{1,9}([.,]0*)?", cell):
+        raise UnusableRowError(f'{column} "{cell}" is not a whole number, yes or no')
+    return int(re.split("[.,]", cell)[0])
+
+
+def is_good(label: str) -> bool:
     number = _LABEL_WORDS.get(label.casefold(), label.replace(",", "."))
     try:
         return {1.0: True, 0.0: False, -1.0: False}[float(number)]
     except (KeyError, ValueError):
-        raise _UnusableRowError(f'label "{label}" is not 1 or 0') from None
+        raise UnusableRowError(f'label "{label}" is not 1 or 0') from None
 
 
 def _named_slots(mismatch: str) -> frozenset[Slot]:
     words = set(map(word, re.split(r"[\s,;|+]+", mismatch))) - {"", "and", "none", "null", "nan", "na"}
     if any(SLOT_WORDS.get(each) not in OUTFIT_SLOTS for each in words):
-        raise _UnusableRowError(f'mismatch "{mismatch}" is not a list of top, bottom and shoes')
+        raise UnusableRowError(f'mismatch "{mismatch}" is not a list of top, bottom and shoes')
     return frozenset(SLOT_WORDS[each] for each in words)

@@ -10,13 +10,13 @@ import torch
 from boxrec.batch import calibration
 from boxrec.batch.calibration import Flags, Floats
 from boxrec.batch.device import Device
-from boxrec.batch.labels import LabelledPair
 from boxrec.batch.model import PairCard
 from boxrec.batch.progress import progress
 from boxrec.batch.scorers import SCORERS, Shape, fitting, words
 from boxrec.batch.scorers.base import Features, Scorer
 from boxrec.batch.scorers.checking import checked_scores
 from boxrec.batch.training import Learnt, Lesson
+from boxrec.batch.votes import LabelledPair
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable
 

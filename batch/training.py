@@ -12,12 +12,13 @@ from boxrec.batch.catalogue import Catalogue
 from boxrec.batch.cluster import RayWorkers
 from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.fetching import Fetcher
-from boxrec.batch.labels import LabelledPair, read_labels
+from boxrec.batch.labels import read_labels
 from boxrec.batch.model import ENCODER, RETRIEVAL, SCORER, Card, Model, PairCard
 from boxrec.batch.photos import Photos, encode_photos, shot
 from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS, Shape
 from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
 from boxrec.batch.vectors import fit_projection
+from boxrec.batch.votes import LabelledPair
 from boxrec.batch.workers import ClusterOptions, Worker, Workers
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable

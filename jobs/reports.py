@@ -9,6 +9,7 @@ from boxrec.shared.release import Report
 
 if TYPE_CHECKING:
     from boxrec.batch.catalogue import Catalogue
+    from boxrec.batch.evaluation import Evaluation
     from boxrec.batch.forecast import Forecast
     from boxrec.batch.model import Model
     from boxrec.shared.status import Status
@@ -34,6 +35,21 @@ def model(trained: "Model") -> str:
             f"{kept:>11}{pair.passing:>13.0%}"
         )
     return "\n".join([*lines, f"Wrote the {trained.card.scorer} model to {trained.folder}."])
+
+
+def evaluation(found: "Evaluation") -> str:
+    from boxrec.batch.evaluation.page import title
+
+    lines = [*found.problems[:10], f"{'':<30}{'value':>6}{'95% interval':>17}{'questions':>11}"]
+    for name, one in found.figures.items():
+        lines.append(
+            f"{title(name):<30}{one.value:>6.3f}{one.low:>8.3f} to {one.high:.3f}{one.questions:>11,}"
+        )
+    rates = ", ".join(
+        f"{pair} {found.passing[pair]:.0%}" for pair in list(found.passing) if f"auc_{pair}" in found.figures
+    )
+    lines += [f"Of all pairs, these pass: {rates}."] * bool(rates)
+    return "\n".join([*lines, f"Snapshot {found.snapshot}; {len(found.problems):,} rows left out."])
 
 
 def refresh(result: "Report | Forecast") -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boxrec.jobs.commands import options
-from boxrec.jobs.commands.output import as_text
+from boxrec.jobs.commands.output import as_text, print_json
 from boxrec.shared.errors import BoxrecError
 
 if TYPE_CHECKING:
@@ -59,4 +59,28 @@ def score(store: "Folder", pairs: str) -> None:
         writer.writerow((as_text(a), as_text(b), f"{probability:.4g}", int(matches)))
 
 
-COMMANDS = [train, score]
+@click.command()
+@options.store
+@click.argument("questions", nargs=-1, required=True)
+@click.option("--html", help="Also write a report with pictures to this file.")
+@options.as_json
+def evaluate(store: "Folder", questions: tuple[str, ...], html: str | None, as_json: bool) -> None:
+    """Measure the live snapshot on judged pairs, judged outfits, blanks to fill, or looks."""
+    from boxrec.batch import evaluation
+    from boxrec.jobs import reports
+    from boxrec.shared.snapshot import Snapshot
+    from boxrec.shared.storage import split
+
+    snapshot = Snapshot.live(store)
+    asked = evaluation.read_questions(questions, snapshot)
+    found = evaluation.evaluate(snapshot, asked)
+    if html:
+        folder, name = split(html)
+        folder.write(name, evaluation.report_page(found, asked, snapshot, store).encode())
+    if as_json:
+        print_json(found)
+    else:
+        click.echo(reports.evaluation(found))
+
+
+COMMANDS = [train, evaluate, score]

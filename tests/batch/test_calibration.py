@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from boxrec import BoxrecError
 from boxrec.batch import calibration, holdout
-from boxrec.batch.labels import LabelledPair
+from boxrec.batch.votes import LabelledPair
 from boxrec.shared.items import Item
 
 
