@@ -133,6 +133,10 @@ class RayWorkers:
         self._failed_starts = 0
         self._room = 1.0  # the share of its usual memory that a new actor may plan on
 
+    @property
+    def jobs_at_once(self) -> int:
+        return JOBS_IN_FLIGHT * max(1, len(self._seats))
+
     def map(self, task: Task[Job, Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
         fresh = ((job, 1) for job in jobs)
         waiting = deque(islice(fresh, 1))

@@ -1,17 +1,19 @@
 """What a refresh starts from: tonight's catalogue, the model, and the last snapshot."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from boxrec.batch import guards, strictness
-from boxrec.batch.catalogue import Problem
+from boxrec.batch.catalogue import Problem, Settings
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.model import Model, stored_model
-from boxrec.batch.photos import Photo, Photos, Shot, shot
+from boxrec.batch.photos import Photos
 from boxrec.batch.plan import Entry, Plan, Scored, make_plan
 from boxrec.batch.retention import KEPT_SNAPSHOTS
 from boxrec.batch.scorers import SCORERS
+from boxrec.batch.shots import Photo, Shot, shot
 from boxrec.batch.usable import photo_problems, read_usable, warn_of_unlearnt
 from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import DamagedError, MissingError
@@ -29,6 +31,7 @@ log = logging.getLogger(__name__)
 class Options:
     model: str | None = None  # None keeps the live snapshot's
     allowed_hosts: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=Settings)
     force: bool = False  # publish past the guards
     rebuild: bool = False  # trust none of the last snapshot's tiles
     strictness: float | None = None  # None keeps the live snapshot's
@@ -43,8 +46,8 @@ class Night:
         numbers = release_numbers(store)
         self.number = max(numbers, default=0) + 1
         self.last = next(sound_releases(store, numbers), None)
-        self.catalogue = read_usable(catalogue)
-        folder, name = split(catalogue)
+        self.catalogue = read_usable(catalogue, options.settings)
+        folder, name = split(options.settings.inventory or catalogue)  # the file that tells the stock
         self.exported = folder.entry(name).modified
         self.shots = dict.fromkeys(map(shot, self.catalogue.items))
         self.fetcher = Fetcher(catalogue, options.allowed_hosts)
@@ -59,13 +62,10 @@ class Night:
         self._records = self._items.records() if self._items else []
         self._live = dict(zip(self._column("id"), self._column("slot"), strict=True))
         self.builds_on_last = self._can_build_on_last()
+        last_shots = self._last_shots()
+        self.new_shots = len(self.shots.keys() - last_shots.keys())
         self.last_photos = Photos(
-            found={
-                Shot(image, slot): Photo(record.photo, record.validator)
-                for image, slot, record in zip(
-                    self._column("image"), self._live.values(), self._records, strict=True
-                )
-            },
+            found=self._stand_ins() | last_shots,
             unreadable=self.last.unreadable if self.last and not options.rebuild else {},
         )
         if self._items and not options.force:
@@ -125,6 +125,20 @@ class Night:
             if report and count >= LEAST_TIMED[stage]:
                 rates[stage] = round(count / report.seconds[stage], 1)
         return rates
+
+    def _stand_ins(self) -> dict[Shot, Photo]:
+        """The last photo of each item, for when its address has changed and the new one fails."""
+        hashes = dict(zip(self._live.items(), (record.photo for record in self._records), strict=True))
+        sharing = Counter(map(shot, self.catalogue.items))
+        return {
+            shot(item): Photo(hashes[item.id, item.slot], "")
+            for item in self.catalogue.items
+            if (item.id, item.slot) in hashes and sharing[shot(item)] == 1
+        }
+
+    def _last_shots(self) -> dict[Shot, Photo]:
+        shots = map(Shot, self._column("image"), self._live.values(), map(tuple, self._column("photos")))
+        return dict(zip(shots, (Photo(each.photo, each.validator) for each in self._records), strict=True))
 
     def _model(self) -> Model:
         if self.options.model:

@@ -14,8 +14,9 @@ from boxrec.batch import retention
 from boxrec.batch.cluster import RayWorkers
 from boxrec.batch.model import ENCODER, RETRIEVAL
 from boxrec.batch.night import Night, Options
-from boxrec.batch.photos import Photos, encode_photos, shot
+from boxrec.batch.photos import Photos, encode_photos
 from boxrec.batch.plan import Entry, Plan
+from boxrec.batch.shots import shot
 from boxrec.batch.strictness import match_rates
 from boxrec.batch.tiles import make_tiles
 from boxrec.batch.vectors import retrieval_vectors
@@ -45,7 +46,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
         model = night.model
 
         with _timed(seconds, "encode"):
-            few = may_stay and len(night.shots.keys() - night.last_photos.found.keys()) <= FEW_NEW_ITEMS
+            few = may_stay and night.new_shots <= FEW_NEW_ITEMS
             workers: Workers = here if few else cluster
             photos = encode_photos(
                 night.shots,

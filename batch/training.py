@@ -8,14 +8,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from boxrec.batch import holdout
-from boxrec.batch.catalogue import Catalogue
+from boxrec.batch.catalogue import Catalogue, Settings
 from boxrec.batch.cluster import RayWorkers
 from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.labels import read_labels
 from boxrec.batch.model import ENCODER, RETRIEVAL, SCORER, Card, Model, PairCard
-from boxrec.batch.photos import Photos, encode_photos, shot
+from boxrec.batch.photos import Photos, encode_photos
 from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS, Shape
+from boxrec.batch.shots import shot
 from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
 from boxrec.batch.vectors import fit_projection
 from boxrec.batch.votes import LabelledPair
@@ -41,6 +42,7 @@ class Options:
     epochs: int | None = None
     seed: int = 0
     allowed_hosts: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=Settings)
     cluster: ClusterOptions = field(default_factory=ClusterOptions)
 
 
@@ -106,7 +108,7 @@ def prepare_lesson(
     if options.scorer not in SCORERS:
         raise BoxrecError(f'there is no scorer "{options.scorer}"; choose {" or ".join(SCORERS)}')
     kind = SCORERS[options.scorer]
-    catalogue = read_usable(location)
+    catalogue = read_usable(location, options.settings)
     pairs, valid = _read(labels, catalogue), _read([options.valid] if options.valid else [], catalogue)
     # Both fail now if they are going to, not after every photo has been encoded.
     warn_of_unlearnt(

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from boxrec.batch import guards
 from boxrec.batch.catalogue import Catalogue, Problem, Settings, read_catalogue
 from boxrec.batch.catalogue.problems import by_cause
-from boxrec.batch.photos import Photos, shot
+from boxrec.batch.photos import Photos
+from boxrec.batch.shots import shot
 from boxrec.batch.tables import at_row
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import OUTFIT_PAIRS, pair_name

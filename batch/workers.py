@@ -21,6 +21,9 @@ class Task(Protocol[_In, _Out]):
 
 
 class Workers(Protocol):
+    @property
+    def jobs_at_once(self) -> int: ...
+
     def map(self, task: Task[Job, Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
         """Each job with its result, in any order. Jobs are drawn only as workers come free."""
 
@@ -38,6 +41,8 @@ class ClusterOptions:
 
 class Worker:
     """This process. It imports torch only when it is given a job."""
+
+    jobs_at_once = 1
 
     def __init__(self, cores: int | None = None, room: float = 1.0, gpu: bool = True) -> None:
         self._cores = cores

@@ -29,7 +29,9 @@ _ONE_SIZE = re.compile(
     r"o/?s|osfa|osfm|onesize(fits(all|most))?|free(size)?|tu|tailleunique|(talla|taglia)?[uú]nica|einheitsgrösse"
 )
 _LETTERS = re.compile(r"(?:(?P<times>[2-9])x|(?P<extras>(?:x|extra)*))(?P<base>s|small|l|lg|large)")
-_AGE = re.compile(r"(\d+(?:-\d+)?) ?(?:(y)(?:rs?|ears?)?|(m)(?:os?|ths?|onths?)?)")
+_AGE = re.compile(
+    r"(\d+(?:-\d+)?)[- ]?(?:(y|yrs?|years?|años|ans|anni|jahre)|m|mos?|mths?|months?|mes(?:es|i)|mois|monate)"
+)
 
 
 def size_key(size: str) -> str:
@@ -74,7 +76,7 @@ def _part(text: str) -> str | None:
     ):
         return f"{_SYSTEMS[found['system']]} {found['number']}"
     if found := _AGE.fullmatch(text):
-        return found[1] + (found[2] or found[3]).upper()
+        return found[1] + ("Y" if found[2] else "M")
     text = re.sub("[- ]", "", text)
     if text in ("m", "md", "med", "medium"):
         return "M"

@@ -31,10 +31,10 @@ _GARMENTS = {
         croptop, tank?, camisole, cami, sweater vest, knit vest, vest top, vest tank, tank vest, henley,
         polo?, sweater, pullover, hoodie, hoody, hooded top, sweatshirt, turtleneck?, turtle neck??,
         roll neck??, mock neck??, crewneck?, crew neck??, v neck??, button up??, button down??,
-        longsleeve??, singlet, halter??, bustier?, corset?, bodysuit, body suit, kurta, kurti, topwear,
-        baselayer, base layer, raglan??, quarter zip??, half zip??, guernsey, rugby??, flannel??, crew??,
-        jersey??, onesie, *bluse, *hemd, pulli, oberteil, trui, *troja, *trojor, *skjorta, *skjorte,
-        genser, linne??""",
+        longsleeve??, singlet, halter??, bustier?, corset?, bodysuit, body??, body suit, kurta, kurti,
+        topwear, baselayer, base layer, raglan??, quarter zip??, half zip??, guernsey, rugby??, flannel??,
+        crew??, jersey??, onesie, *bluse, *hemd, pulli, oberteil, trui, *troja, *trojor, *skjorta,
+        *skjorte, genser, linne??""",
     "top dress": "tunic, tunika, jumper",
     "top bottom": "sweat??, thermal??",
     "top outerwear": "cardigan, cardi, overshirt, shrug, bolero, fleece??, zip up??, strickjacke, kofta",
@@ -61,6 +61,7 @@ _GARMENTS = {
         catsuit, flightsuit, pinafore, kaftan, caftan, abaya, saree, sari, lehenga, anarkali, kurta set,
         salwar suit, salwar kameez, shalwar kameez, dirndl, cheongsam, qipao, shift??, bodycon??,
         sheath??, overall??, *kleid, *kleider, *jurk, *jurken, *klanning, *klanningar, *kjole""",
+    "dress top": "baby one piece, babygrow, mameluco",
     "dress bottom": "maxi??, midi??",
     "outerwear": """
         *jacket, *coat, blazer, parka, anorak, outerwear, outwear, trench?, bomber?, puffer?, windbreaker,
@@ -109,9 +110,7 @@ _OTHER_GOODS = {
     "nightwear": """
         robe?, bathrobe, dressing gown, nightgown, night gown, nightdress, night dress, nightshirt,
         nightie""",
-    "swimwear": """
-        swimsuit, bathing suit, wetsuit, rash guard, rashguard, cover up, coverup, sarong, one piece??,
-        onepiece??""",
+    "swimwear": "swimsuit, bathing suit, wetsuit, rash guard, rashguard, cover up, coverup, sarong",
     "sets and suits": """
         suit?, tracksuit, sweatsuit, snowsuit, pantsuit, set?, co ord, outfit??, costume, conjunto""",
     "headwear": """
@@ -151,9 +150,9 @@ _OTHER_GOODS = {
         insurance, service?, sewing pattern, swatch, yarn?, dress form, mannequin, floor pump, bike pump,
         hand pump, air pump, breast pump, water tank, fish tank, spinning top, table top, golf tee,
         top cap, life jacket, dog coat, dog jacket, dog sweater, dog jumper, harness?, leash, other goods,
-        pet supply, home & garden, health & beauty, sporting goods, toys & games, arts & entertainment,
-        office supply, vehicles & parts, cameras & optics, business & industrial, hardware?, software,
-        media?""",
+        baby transport, baby carrier, baby health, baby safety, nursing & feeding, pet supply,
+        home & garden, health & beauty, sporting goods, toys & games, arts & entertainment, office supply,
+        vehicles & parts, cameras & optics, business & industrial, hardware?, software, media?""",
 }
 _LEADING_GOODS = {
     "swimwear": """
@@ -205,6 +204,7 @@ NOUNS: dict[str, Noun] = {
         *(_nouns(phrases, slots, leads=True) for slots, phrases in _NOUN_FIRST.items()),
         *(_nouns(phrases, NO_SLOT, kind) for kind, phrases in _OTHER_GOODS.items()),
         *(_nouns(phrases, NO_SLOT, kind, leads=True) for kind, phrases in _LEADING_GOODS.items()),
+        _nouns("one piece??, onepiece??", "none dress top", "swimwear"),
         _nouns("tights", "none bottom", "socks"),
     )
     for phrase, noun in nouns.items()

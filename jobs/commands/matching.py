@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 @click.option("--encoder", help="A timm model, or a folder that holds one. Each scorer has a default.")
 @click.option("--epochs", type=click.IntRange(1))
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+@options.catalogue_settings
 @options.batch
 def train(catalogue: str, labels: tuple[str, ...], store: "Folder", out: "Folder", **given: Any) -> None:
     """Learn which items go together."""

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     help="From 0, for more outfits, to 1, for safer ones. Later nights keep it.  [default: 0.5]",
 )
 @click.option("--keep", type=click.IntRange(2), help="Snapshots to keep for rollbacks.  [default: 7]")
+@options.catalogue_settings
 @options.as_json
 @options.batch
 def refresh(catalogue: str, store: "Folder", dry_run: bool, as_json: bool, **given: Any) -> None:

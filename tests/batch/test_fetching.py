@@ -1,50 +1,40 @@
 """Photos from a folder, and from a loopback server that these tests start."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
+from types import SimpleNamespace
 
 import pytest
 
 from boxrec.batch import fetching
 from boxrec.batch.fetching import Fetched, Fetcher, FetchError
+from tests.photo_host import photo_host
 
 
 @pytest.fixture
-def host():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append(self.path)
-            status, headers = {
-                "/moved": (302, {"Location": "/photo"}),
-                "/loop": (302, {"Location": "/loop"}),
-                "/inward": (302, {"Location": f"http://localhost:{server.server_port}/photo"}),
-                "/gone": (404, {}),
-                "/down": (503, {}),
-                "/busy": (503 if server.asked.count("/busy") == 1 else 200, {}),
-            }.get(self.path, (304 if self.headers["If-None-Match"] == '"v1"' else 200, {"ETag": '"v1"'}))
-            self.send_response(status)
-            for header in headers.items():
-                self.send_header(*header)
-            self.end_headers()
-            if status == 200:
-                self.wfile.write(b"photo" * (999 if self.path == "/huge" else 1))
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+def host(monkeypatch):
+    monkeypatch.setattr(fetching, "FIRST_PAUSE", 0)
+    with photo_host({"/photo": b"photo"}) as server:
         yield server
-        server.shutdown()
 
 
 def test_an_unchanged_photo_is_not_sent_again(host):
     fetcher = Fetcher("catalogue.csv", ["127.0.0.1"])
-    assert fetcher.fetch(f"{host.url}/moved") == Fetched('"v1"', b"photo")
-    assert fetcher.fetch(f"{host.url}/photo", '"v1"') == Fetched('"v1"', None)
-    assert fetcher.fetch(f"{host.url}/busy").content == b"photo"
+    fetched = fetcher.fetch(f"{host.url}/moved/photo")
+    assert fetched.content == b"photo"
+    assert fetcher.fetch(f"{host.url}/photo", fetched.validator) == Fetched(fetched.validator, None)
+
+
+@pytest.mark.parametrize("fault", ["flaky", "cut"])
+def test_a_passing_fault_is_tried_again(host, fault):
+    assert Fetcher("catalogue.csv", ["127.0.0.1"]).fetch(f"{host.url}/{fault}/photo").content == b"photo"
+
+
+def test_a_host_that_asks_for_a_pause_gets_it(host, monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
+    monkeypatch.setattr(fetching, "time", clock)
+    assert Fetcher("catalogue.csv", ["127.0.0.1"]).fetch(f"{host.url}/busy/photo").content == b"photo"
+    assert clock.now == 7
 
 
 def test_an_internal_host_is_not_asked_unless_it_is_allowed(host):
@@ -62,9 +52,18 @@ def test_these_addresses_are_internal(address):
     assert not fetching.is_public(ip_address(address))
 
 
-@pytest.mark.parametrize(("path", "reason"), [("/gone", "404"), ("/loop", "redirects"), ("/huge", "over")])
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [
+        *(("/gone", "404"), ("/loop", "redirects"), ("/endless", "is over"), ("/closed", "pause of over")),
+        *(("/silent", "silent"), ("/drip", "took over"), ("/stammer", "connection failed")),
+    ],
+)
 def test_a_bad_answer_gives_its_reason(host, path, reason, monkeypatch):
-    monkeypatch.setattr(fetching, "MAX_BYTES", 1000)
+    for name, limit in {"MAX_BYTES": 1000, "ATTEMPTS": 1}.items():
+        monkeypatch.setattr(fetching, name, limit)
+    if limit := {"/silent": "SILENT_SECONDS", "/drip": "SECONDS_A_PHOTO", "/stammer": "SECONDS_A_PHOTO"}.get(path):
+        monkeypatch.setattr(fetching, limit, 0.1)
     with pytest.raises(FetchError, match=reason):
         Fetcher("catalogue.csv", ["127.0.0.1"]).fetch(host.url + path)
 
@@ -90,6 +89,7 @@ def test_paths_stay_in_the_catalogues_folder(tmp_path):
         "photos/../../secret",
         str(tmp_path / "secret"),
         f"file://{tmp_path}/secret",
+        "s3://another-bucket/secret",
         "photos",
         "a\0b",
     ):
