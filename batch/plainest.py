@@ -53,7 +53,10 @@ def plainest(photos: Sequence[bytes], slot: str) -> int:
         except UnreadablePhotoError:
             scores.append(-np.inf if position else np.inf)
         else:
-            scores.append(plainness(small, slot, is_first=not position) + (-LATER * position if position else HEAD_START))
+            scores.append(
+                plainness(small, slot, is_first=not position)
+                + (-LATER * position if position else HEAD_START)
+            )
     return int(np.argmax(scores))
 
 

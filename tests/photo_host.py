@@ -75,7 +75,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def photo_host(photos, delay=0.0):
-    """`photos` are bytes by path. The server notes the paths `asked` for and `sent`, and its `busiest` moment."""
+    """`photos` are bytes by path. It notes the paths `asked` for and `sent`, and its `busiest` moment."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as host:
         host.socket.listen(128)
         host.url, host.photos, host.delay = f"http://127.0.0.1:{host.server_port}", photos, delay

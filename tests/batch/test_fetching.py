@@ -62,7 +62,9 @@ def test_these_addresses_are_internal(address):
 def test_a_bad_answer_gives_its_reason(host, path, reason, monkeypatch):
     for name, limit in {"MAX_BYTES": 1000, "ATTEMPTS": 1}.items():
         monkeypatch.setattr(fetching, name, limit)
-    if limit := {"/silent": "SILENT_SECONDS", "/drip": "SECONDS_A_PHOTO", "/stammer": "SECONDS_A_PHOTO"}.get(path):
+    if limit := {"/silent": "SILENT_SECONDS", "/drip": "SECONDS_A_PHOTO", "/stammer": "SECONDS_A_PHOTO"}.get(
+        path
+    ):
         monkeypatch.setattr(fetching, limit, 0.1)
     with pytest.raises(FetchError, match=reason):
         Fetcher("catalogue.csv", ["127.0.0.1"]).fetch(host.url + path)

@@ -39,7 +39,9 @@ def as_png(photo):
 
 def scene(content):
     """The photo, small, on a busy ground."""
-    ground = Image.fromarray(np.random.default_rng(0).integers(0, 255, (12, 12, 3), np.uint8)).resize((300, 300))
+    ground = Image.fromarray(np.random.default_rng(0).integers(0, 255, (12, 12, 3), np.uint8)).resize(
+        (300, 300)
+    )
     ground.paste(Image.open(io.BytesIO(content)).resize((100, 100)), (100, 100))
     return as_png(ground)
 
@@ -51,7 +53,9 @@ def web(published, tmp_path, monkeypatch):
     shop.workers = Remote()
     monkeypatch.setattr("boxrec.batch.refresh.RayWorkers", lambda *_: shop.workers)
     monkeypatch.setattr(fetching, "FIRST_PAUSE", 0)
-    with photo_host({f"/{row['id']}": (published.folder / row["image"]).read_bytes() for row in items}) as shop.host:
+    with photo_host(
+        {f"/{row['id']}": (published.folder / row["image"]).read_bytes() for row in items}
+    ) as shop.host:
 
         def night(**paths):
             """`paths` give some products other photos."""
@@ -79,7 +83,7 @@ def test_workers_fetch_and_a_bad_host_costs_only_its_items(web, monkeypatch):
     monkeypatch.setattr(fetching, "MAX_BYTES", 10**6)
     web.host.delay = 0.02
     faults = dict(zip(web.ids[-6:], ("flaky", "cut", "html", "endless", "down", "inward"), strict=True))
-    web.host.photos[f"/{web.ids[-7]}"] = web.host.photos[f"/{web.ids[-8]}"]
+    web.host.photos[f"/{web.ids[30]}"] = web.host.photos[f"/{web.ids[0]}"]  # two tops
 
     report = web.night(**{id: [f"/{fault}/{id}"] for id, fault in faults.items()})
 
@@ -126,5 +130,7 @@ def test_a_size_chart_a_close_up_and_a_broken_file_are_not_the_plainest(publishe
     photo, chart = Image.open(io.BytesIO(content)), Image.new("RGB", (500, 500), "white")
     ImageDraw.Draw(chart).multiline_text((30, 30), "M   96 cm   38 in   70 cm\n" * 9, "black", font_size=36)
     close_up = photo.crop((photo.width // 4, photo.height // 4, photo.width // 2, photo.height // 2))
-    assert plainest([scene(content), as_png(chart), as_png(close_up), b"<html>", content, content], "top") == 4
+    assert (
+        plainest([scene(content), as_png(chart), as_png(close_up), b"<html>", content, content], "top") == 4
+    )
     assert plainest([b"<html>", content], "top") == 0
