@@ -1,14 +1,22 @@
-"""From tops, bottoms and shoes to the outfits in which every pair matches (Eq. 12)."""
+"""From the items of each slot to the outfits in which every pair matches (Eq. 12)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from boxrec.serve.shelf import Rows, Shelf
+from boxrec.serve.shelf import OUTFIT, Rows, Shelf
 from boxrec.shared.compiled import compiled
-from boxrec.shared.items import OUTFIT_PAIRS
+from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers, Scores
+
+# Every shape has three places, so that one set of kernels serves all. An empty place holds NOTHING, which
+# matches everything.
+Shape = tuple[Slot | None, Slot | None, Slot | None]
+SEPARATES: Shape = OUTFIT
+DRESS: Shape = ("dress", None, "shoes")
+NOTHING = -1
+_ONLY_NOTHING = np.array([NOTHING])
 
 
 class Matches(NamedTuple):
@@ -20,39 +28,49 @@ class Matches(NamedTuple):
 
 
 class Outfits(NamedTuple):
-    rows: Rows  # the items: tops, then bottoms, then shoes
-    items: Numbers  # (outfits, 3), as positions in `rows`
+    items: Numbers  # (outfits, 3), as rows
     scores: Numbers  # of each outfit's weakest pair
+    outsiders: Numbers  # the place of the item that is not in that pair
+
+    def take(self, positions: np.ndarray) -> "Outfits":
+        return Outfits(self.items[positions], self.scores[positions], self.outsiders[positions])
 
 
-def matches_among(shelf: Shelf, slots: Sequence[Rows]) -> Matches:
-    tops, bottoms, shoes = slots
-    found = []
-    for pair, sides in zip(OUTFIT_PAIRS, ((tops, bottoms), (tops, shoes), (bottoms, shoes)), strict=True):
-        scores = shelf.scores(*pair, *sides)
-        scores *= scores >= shelf.snapshot.matrix(*pair).threshold
-        found.append(scores)
-    return Matches(*found)
+def places(shape: Shape, slots: Mapping[Slot, Rows]) -> list[Rows]:
+    return [slots[slot] if slot else _ONLY_NOTHING for slot in shape]
 
 
-def assemble(shelf: Shelf, slots: Sequence[Rows]) -> Outfits:
-    return Outfits(np.concatenate(slots), *_combine(*matches_among(shelf, slots)))
+def matches_among(shelf: Shelf, shape: Shape, slots: Mapping[Slot, Rows]) -> Matches:
+    def between(one: Slot | None, other: Slot | None) -> Scores:
+        if one and other:
+            return shelf.scores(one, slots[one], other, slots[other])
+        return np.full((len(slots[one]) if one else 1, len(slots[other]) if other else 1), 255, np.uint8)
+
+    return Matches(between(shape[0], shape[1]), between(shape[0], shape[2]), between(shape[1], shape[2]))
+
+
+def assemble(shelf: Shelf, shapes: Iterable[Shape], slots: Mapping[Slot, Rows]) -> Outfits:
+    found = [_combine(*matches_among(shelf, shape, slots), *places(shape, slots)) for shape in shapes]
+    return Outfits(*(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))))
 
 
 @compiled
-def _combine(top_bottom: Scores, top_shoes: Scores, bottom_shoes: Scores) -> tuple[Numbers, Numbers]:
-    tops, (bottoms, pairs) = len(top_bottom), bottom_shoes.shape
-    items, scores = (
-        np.empty((tops * bottoms * pairs, 3), np.int64),
-        np.empty(tops * bottoms * pairs, np.int64),
+def _combine(
+    top_bottom: Scores, top_shoes: Scores, bottom_shoes: Scores, tops: Rows, bottoms: Rows, shoes: Rows
+) -> tuple[Numbers, Numbers, Numbers]:
+    most = len(tops) * len(bottoms) * len(shoes)
+    items, scores, outsiders = (
+        np.empty((most, 3), np.int64),
+        np.empty(most, np.int64),
+        np.empty(most, np.int64),
     )
     count = 0
-    for top in range(tops):
-        for bottom in range(bottoms):
-            for shoes in range(pairs if top_bottom[top, bottom] else 0):
-                items[count, 0], items[count, 1], items[count, 2] = top, tops + bottom, tops + bottoms + shoes
-                scores[count] = min(
-                    top_bottom[top, bottom], top_shoes[top, shoes], bottom_shoes[bottom, shoes]
-                )
-                count += scores[count] > 0
-    return items[:count], scores[:count]
+    for top in range(len(tops)):
+        for bottom in range(len(bottoms)):
+            for pair in range(len(shoes) if top_bottom[top, bottom] else 0):
+                outer, upper = top_shoes[top, pair], top_bottom[top, bottom]
+                items[count, 0], items[count, 1], items[count, 2] = tops[top], bottoms[bottom], shoes[pair]
+                scores[count] = weakest = min(outer, upper, bottom_shoes[bottom, pair])
+                outsiders[count] = 1 if outer == weakest else 2 * (upper == weakest)
+                count += weakest > 0
+    return items[:count], scores[:count], outsiders[:count]

@@ -1,39 +1,136 @@
-"""The cheapest outfit that a request allows: a tight budget's last resort, and the least that works."""
+"""The cheapest box that a request allows: a tight budget's last resort, and the least that works."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from boxrec.serve.assembly import matches_among
-from boxrec.serve.retrieval import Candidates
-from boxrec.serve.shelf import Shelf
+from boxrec.serve.assembly import Shape, matches_among, places
+from boxrec.serve.retrieval import committed, eligible
+from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
+from boxrec.serve.stock import SOLD_OUT
+from boxrec.serve.wishes import Wishes, all_rows
 from boxrec.shared.compiled import compiled
+from boxrec.shared.items import SLOTS, Slot
 from boxrec.shared.matches import Numbers, Scores
 
 SEARCHED = (32, 128, 512)  # the cheapest of each slot, until no other item could do better
+_BARRED = 1 << 14  # as a rank
 
 
-def cheapest_outfit(shelf: Shelf, retrieved: Sequence[Candidates]) -> list[Candidates] | None:
-    """One top, one bottom and one pair of shoes."""
-    prices = [shelf.prices[found.rows] for found in retrieved]
-    orders = [np.argsort(slot, kind="stable") for slot in prices]
-    floor = sum(int(slot.min()) for slot in prices)
-    for count in SEARCHED:
-        some = [found.take(np.sort(order[:count])) for found, order in zip(retrieved, orders, strict=True)]
-        rows = [found.rows for found in some]
-        total, *positions = _cheapest(*matches_among(shelf, rows), *(shelf.prices[slot] for slot in rows))
-        steps = [
-            slot[order[count]] - slot[order[0]]
-            for slot, order in zip(prices, orders, strict=True)
-            if len(order) > count
-        ]
-        if not steps or 0 <= total <= floor + min(steps):
-            break
-    return (
-        None
-        if total < 0
-        else [found.take(np.array([place])) for found, place in zip(some, positions, strict=True)]
+class Cheapest(NamedTuple):
+    total: int  # with the included items
+    prices: dict[int, int]  # of the others, by row
+
+
+class _List(NamedTuple):
+    """Cheapest first."""
+
+    rows: Numbers
+    prices: Numbers
+
+
+def cheapest_box(shelf: Shelf, wishes: Wishes) -> Cheapest | None:
+    """One outfit, in which something is bought, and as many other items as `counts` asks for."""
+    spent, limits = committed(shelf, wishes), {slot: wishes.open_places(slot) for slot in SLOTS}
+    included, least = len(all_rows(wishes.included)), sum(least for least, _ in limits.values())
+    room = wishes.max_items - included - least
+    if spent >= SOLD_OUT or room < 0 or any(most < 0 for _, most in limits.values()):
+        return None
+    lists = {
+        slot: _by_price(shelf, wishes, slot) for slot in SLOTS if slot in wishes.slots or limits[slot][0]
+    }
+    if any(len(lists[slot].rows) < limits[slot][0] for slot in lists):
+        return None
+    outfits = (
+        _cheapest_outfit(shelf, wishes, shape, lists, (0 if included + least else 1, room))
+        for shape in wishes.shapes
     )
+    boxes = (_filled(shelf, wishes, outfit, lists) for outfit in outfits if outfit)
+    return min(
+        (Cheapest(spent + sum(box.values()), box) for box in boxes if box is not None),
+        key=lambda box: box.total,
+        default=None,
+    )
+
+
+def _by_price(shelf: Shelf, wishes: Wishes, slot: Slot) -> _List:
+    rows, prices = eligible(shelf, wishes, slot) if wishes.open_places(slot)[1] else (NO_ROWS, NO_ROWS)
+    if len(rows) > SEARCHED[-1]:
+        cheap = prices <= np.partition(prices, SEARCHED[-1])[SEARCHED[-1]]
+        rows, prices = rows[cheap], prices[cheap]
+    order = np.argsort(prices, kind="stable")[: SEARCHED[-1]]
+    if wishes.variety:
+        order = order[
+            shelf.likeness.distinct(slot, rows[order], wishes.held(slot), len(order), mutually=False)
+        ]
+    return _List(rows[order], prices[order])
+
+
+def _cheapest_outfit(
+    shelf: Shelf, wishes: Wishes, shape: Shape, lists: dict[Slot, _List], extras: tuple[int, int]
+) -> list[int]:
+    """Its rows, if there is one. `extras` limits how many items it may add to the least counts."""
+    choices = {slot: _choices(wishes, slot, lists[slot]) for slot in shape if slot}
+    if not all(table.size for table in choices.values()):
+        return []
+    floor = sum(int(table[1, 0]) for table in choices.values())
+    for count in SEARCHED:
+        ends = {slot: count + len(wishes.held(slot)) for slot in choices}
+        some = {slot: table[:, np.argsort(table[0, : ends[slot]])] for slot, table in choices.items()}
+        rows = {slot: table[0].copy() for slot, table in some.items()}
+        tops, bottoms, shoes = (
+            some[slot][1:].copy() if slot else np.zeros((2, 1), np.int64) for slot in shape
+        )
+        order, added = np.lexsort(shoes[::-1]), np.arange(3)[:, None] + shoes[1]
+        ranks = np.where((extras[0] <= added) & (added <= extras[1]), np.argsort(order), _BARRED)
+        total, top, bottom, rank = _cheapest(
+            *matches_among(shelf, shape, rows), tops, bottoms, shoes[0, order], ranks.astype(np.int16)
+        )
+        steps = [
+            table[1, ends[slot]] - table[1, 0]
+            for slot, table in choices.items()
+            if table.shape[1] > ends[slot]
+        ]
+        if not steps or total <= floor + min(steps):
+            break
+    found = zip(shape, places(shape, rows), (top, bottom, order[rank]), strict=True)
+    return [int(own[position]) for slot, own, position in found if slot and total < SOLD_OUT]
+
+
+def _choices(wishes: Wishes, slot: Slot, found: _List) -> Numbers:
+    """The rows, held ones first, over what each adds to a box's price, over what it adds to its size.
+
+    In a slot with a least count, an item takes the place of the dearest one that would be bought anyway.
+    """
+    least, held = wishes.open_places(slot)[0], wishes.held(slot)
+    costs = np.maximum(found.prices - found.prices[least - 1], 0) if least else found.prices
+    return np.hstack(([held, 0 * held, 0 * held], [found.rows, costs, np.full(len(costs), not least)]))
+
+
+def _filled(
+    shelf: Shelf, wishes: Wishes, outfit: list[int], lists: dict[Slot, _List]
+) -> dict[int, int] | None:
+    """The outfit, then the cheapest items up to each slot's least count. Layers must go over the outfit."""
+    box: dict[int, int] = {}
+    for slot, (rows, prices) in lists.items():
+        in_outfit = np.isin(rows, outfit)
+        order, count = (
+            np.argsort(~in_outfit, kind="stable"),
+            max(wishes.open_places(slot)[0], int(in_outfit.sum())),
+        )
+        if slot in LAYERS:
+            ascending = np.sort(rows)
+            for other in {*outfit, *(row for row in box if shelf.slots[row] in LAYERS)}:
+                ascending = ascending[
+                    shelf.scores(shelf.slots[other], np.array([other]), slot, ascending)[0] > 0
+                ]
+            order = order[np.isin(rows, ascending)]
+        if wishes.variety:
+            order = order[shelf.likeness.distinct(slot, rows[order], NO_ROWS, count)]
+        if len(order) < count:
+            return None
+        box.update(zip(rows[order[:count]].tolist(), prices[order[:count]].tolist(), strict=True))
+    return box
 
 
 @compiled
@@ -43,16 +140,22 @@ def _cheapest(
     bottom_shoes: Scores,
     tops: Numbers,
     bottoms: Numbers,
-    shoes: Numbers,
+    shoe_costs: Numbers,
+    ranks: np.ndarray,
 ) -> tuple[int, int, int, int]:
-    """Takes prices, and gives the total and the three positions. The total is -1 where there is no outfit."""
-    none = 1 << 62
-    best, least_shoes = (none, 0, 0, 0), shoes.min()
-    for top in range(len(tops)):
-        for bottom in range(len(bottoms)):
-            if top_bottom[top, bottom] and tops[top] + bottoms[bottom] + least_shoes < best[0]:
-                for pair in range(len(shoes)):
-                    total = tops[top] + bottoms[bottom] + shoes[pair]
-                    if (top_shoes[top, pair] > 0) & (bottom_shoes[bottom, pair] > 0) & (total < best[0]):
-                        best = (total, top, bottom, pair)
-    return best if best[0] < none else (-1, 0, 0, 0)
+    """The least cost or SOLD_OUT, with its top, its bottom and the rank of its shoes.
+
+    `tops` and `bottoms` hold costs over sizes. `ranks` ranks the shoes by cost, for each size of the two.
+    """
+    best = (SOLD_OUT, 0, 0, 0)
+    for top in range(tops.shape[1]):
+        for bottom in range(bottoms.shape[1]):
+            cost, size = tops[0, top] + bottoms[0, bottom], tops[1, top] + bottoms[1, bottom]
+            if top_bottom[top, bottom] and cost + shoe_costs[0] < best[0]:
+                first = np.int16(_BARRED)
+                for pair in range(len(shoe_costs)):
+                    barred = (top_shoes[top, pair] == 0) | (bottom_shoes[bottom, pair] == 0)
+                    first = min(first, np.int16(ranks[size, pair] | np.int16(_BARRED * barred)))
+                if first < _BARRED and cost + shoe_costs[first] < best[0]:
+                    best = (cost + shoe_costs[first], top, bottom, int(first))
+    return best

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from boxrec.serve.live.shelf import LiveShelf
-from boxrec.serve.recommender import recommend
-from boxrec.serve.request import BoxRequest
+from boxrec.serve.operations import warm_up
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
@@ -98,8 +97,7 @@ class Follower:
     def _load(self, number: int) -> LiveShelf:
         release = read_release(self._store, number)
         shelf = Shelf(Snapshot(self._files, release))
-        for budget in (1e13, 1e-9):  # a full box and an empty one run every kernel
-            recommend(shelf, BoxRequest(budget))
+        warm_up(shelf)
         loaded = LiveShelf(shelf)
         loaded.current(self._for_loading)
         self._files.keep_only(release)

@@ -1,74 +1,146 @@
-"""Names the constraint that left a box empty."""
+"""Says what left a box empty, and finds the nearest request that works."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from boxrec.serve.box import Note
-from boxrec.serve.cheapest import SEARCHED, cheapest_outfit
-from boxrec.serve.retrieval import Candidates, retrieve
-from boxrec.serve.shelf import OUTFIT, Shelf
+from msgspec.structs import replace
+
+from boxrec.serve.box import Note, Offer
+from boxrec.serve.cheapest import SEARCHED, Cheapest, cheapest_box
+from boxrec.serve.request import MOST_ITEMS, BoxRequest
+from boxrec.serve.shelf import Shelf
 from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import NO_ROWS, Wishes
+from boxrec.serve.wishes import Wishes, all_rows, locate, resolve
 from boxrec.shared.items import OUTFIT_PAIRS, Slot
 from boxrec.shared.money import to_amount
 
-_PLURAL = {"top": "tops", "bottom": "bottoms", "shoes": "shoes"}
+Changes = dict[str, Any]  # to a request's fields
+
+PLURAL = {
+    "top": "tops",
+    "bottom": "bottoms",
+    "shoes": "shoes",
+    "dress": "dresses",
+    "outerwear": "outerwear",
+    "bag": "bags",
+}
+
+# What a shopper would least like to give up comes first.
+_IN_THE_WAY = {
+    "shapes": "No outfit of the shape asked for is possible, but one of another shape is.",
+    "sizes": "No outfit is possible with the {} in stock in those sizes.",
+    "occasion": "No outfit is possible for the occasion.",
+    "exclude": "No outfit is possible without the excluded items.",
+    "exclude_brands": "No outfit is possible without the excluded brands.",
+    "exclude_categories": "No outfit is possible without the excluded categories.",
+    "exclude_colours": "No outfit is possible without the excluded colours.",
+    "include": "An included item is not in stock for the audience and size, or leaves no outfit possible.",
+    "max_items": "max_items is too low for an outfit and the other items asked for.",
+    "price_ranges": "No outfit is possible with the {} in that price range.",
+    "counts": "No box can have that number of {}.",
+    "liked": "No outfit is possible with {} of the liked categories. Like another kind.",
+    "variety": "All that would make an outfit is too like something else in the box.",
+}
 
 
-def why_empty(shelf: Shelf, wishes: Wishes, retrieved: Sequence[Candidates]) -> list[Note]:
-    if missing := [slot for slot, found in zip(OUTFIT, retrieved, strict=True) if not len(found.rows)]:
-        return [_why_none(shelf, wishes, slot) for slot in missing]
-    for first, second in OUTFIT_PAIRS:
-        if not shelf.snapshot.meets(first, second):
-            return [Note("model", f"The model was trained on no {_PLURAL[first]} with {_PLURAL[second]}.")]
-    if wishes.max_items < len(OUTFIT):
-        return [
-            Note("max_items", f"An outfit takes {len(OUTFIT)} items, and max_items is {wishes.max_items}.")
-        ]
-    cheapest = cheapest_outfit(shelf, retrieved)
-    if cheapest is None:
-        some = f"the cheapest {SEARCHED[-1]} of " * any(len(found.rows) > SEARCHED[-1] for found in retrieved)
-        return [
-            Note(
-                "no_matches",
-                f"No outfit matches among {some}the tops, bottoms and shoes that the request allows.",
-            )
-        ]
-    total = sum(int(shelf.prices[found.rows[0]]) for found in cheapest)
-    if total > wishes.budget:
-        return [
-            Note(
-                "budget",
-                f"The budget is too low: the cheapest outfit costs {to_amount(total, shelf.currency)}.",
-            )
-        ]
-    return [
-        Note("method", 'The paper’s rounds found no outfit within the budget. The method "best" finds one.')
+class _Constraint(NamedTuple):
+    field: str
+    slot: Slot | None = None
+
+
+def remarks(wishes: Wishes, items: Sequence[Offer]) -> list[Note]:
+    """On a box that is not empty."""
+    notes = [
+        Note("unmatched", f'"{item.id}" was asked for, but is in no outfit.')
+        for item in items
+        if not item.outfits
     ]
+    for slot in wishes.layers if items else ():
+        if all(item.slot != slot for item in items):
+            notes.append(
+                Note("layers", f"The box has no {slot}: none was found that fits the request and an outfit.")
+            )
+    return notes
 
 
-def _why_none(shelf: Shelf, wishes: Wishes, slot: Slot) -> Note:
-    """Adds the constraints one by one, and blames the first that leaves nothing."""
-    items, who = _PLURAL[slot], " ".join(wishes.audience)
-    rows = shelf.rows_of[slot]
-    if not len(rows):
-        return Note("catalogue", f"The catalogue has no {items}.")
-    if not shelf.suits[wishes.audience][rows].any():
-        return Note("audience", f"There are no {items} for the audience ({who}).")
-    if (shelf.prices[shelf.offered(slot, wishes.audience, None)] == SOLD_OUT).all():
-        return Note("stock", f"No {items} for the audience ({who}) are in stock.")
-    for code, lifted, which in (
-        (
-            "occasion",
-            replace(wishes, price_ranges={}, excluded=NO_ROWS, liked={}),
-            f'for the occasion "{wishes.occasion}"',
-        ),
-        ("price_ranges", replace(wishes, excluded=NO_ROWS, liked={}), "in the price range"),
-        ("exclude", replace(wishes, liked={}), "that the request does not exclude"),
-    ):
-        if not len(retrieve(shelf, lifted, slot).rows):
-            return Note(code, f"There are no {items} {which} ({who}).")
-    return Note(
-        "liked",
-        f"No {items} of a liked category suit the audience, occasion and price range. Like another kind.",
-    )
+def why_empty(shelf: Shelf, request: BoxRequest, wishes: Wishes) -> tuple[list[Note], Changes | None]:
+    """Lifts every constraint, then puts back each that leaves an outfit possible. The rest are to blame."""
+    known = {shelf.ids[row] for id in request.exclude for row in shelf.rows_named(id)}
+    method, request = request.method, replace(request, exclude=tuple(known), method="best")
+
+    def cheapest_without(lifted: list[_Constraint]) -> Cheapest | None:
+        changed = replace(request, **_changes(shelf, request, wishes, lifted))
+        return cheapest_box(shelf, resolve(shelf, changed, None))
+
+    lifted: list[_Constraint] = []
+    if not (cheapest := cheapest_without(lifted)):
+        lifted = list(_constraints(request, wishes))
+        if not (cheapest := cheapest_without(lifted)):
+            return _shop_faults(shelf, wishes), None
+        for constraint in list(lifted):
+            fewer = [other for other in lifted if other != constraint]
+            if fewer and (found := cheapest_without(fewer)):
+                lifted, cheapest = fewer, found
+
+    notes = [Note(field, _IN_THE_WAY[field].format(PLURAL.get(slot or ""))) for field, slot in lifted]
+    changes = _changes(shelf, request, wishes, lifted)
+    if "max_items" in changes:
+        changes["max_items"] = len(cheapest.prices) + len(changes.get("include", all_rows(wishes.included)))
+    if cheapest.total > wishes.budget:
+        changes["budget"] = least = to_amount(cheapest.total, shelf.currency)
+        notes.append(Note("budget", f"The budget is too low: the cheapest box costs {least}."))
+    if method == "paper":
+        changes["method"] = "best"
+        notes = notes or [Note("method", 'The paper’s rounds found no outfit. The method "best" finds one.')]
+    return notes, changes
+
+
+def _constraints(request: BoxRequest, wishes: Wishes) -> Iterator[_Constraint]:
+    for field in _IN_THE_WAY:
+        if field in ("sizes", "price_ranges", "counts", "liked"):
+            yield from (_Constraint(field, slot) for slot in getattr(wishes, field))
+        elif field == "shapes" or getattr(request, field):
+            yield _Constraint(field)
+
+
+def _changes(shelf: Shelf, request: BoxRequest, wishes: Wishes, lifted: list[_Constraint]) -> Changes:
+    changes: Changes = {}
+    for field, slot in lifted:
+        value = changes.get(field, getattr(request, field))
+        if field == "liked":
+            changes[field] = [id for id in value if shelf.slots[locate(shelf, id, field).row] != slot]
+        elif slot:
+            changes[field] = {other: own for other, own in value.items() if other != slot}
+        else:
+            changes[field] = _LIFTED.get(field, [])
+    if "liked" in changes or "include" in changes:  # they may have decided the audience
+        changes |= wishes.audience._asdict()
+    return changes
+
+
+_LIFTED = {"shapes": ["separates", "dress"], "occasion": None, "max_items": MOST_ITEMS, "variety": False}
+
+
+def _shop_faults(shelf: Shelf, wishes: Wishes) -> list[Note]:
+    """What no change to the request would mend."""
+    notes, who = [], " ".join(wishes.audience)
+    for slot in wishes.slots:
+        offered = shelf.offered(slot, wishes.audience, None)
+        if not len(shelf.rows_of[slot]):
+            notes.append(Note("catalogue", f"The catalogue has no {PLURAL[slot]}."))
+        elif not len(offered):
+            notes.append(Note("audience", f"There are no {PLURAL[slot]} for the audience ({who})."))
+        elif (shelf.stock.prices[offered] == SOLD_OUT).all():
+            notes.append(Note("stock", f"No {PLURAL[slot]} for the audience ({who}) are in stock."))
+        elif (shelf.prices[offered] == SOLD_OUT).all():
+            notes.append(
+                Note("rules", f"The shop's rules block all {PLURAL[slot]} for the audience ({who}).")
+            )
+    notes = notes or [
+        Note("model", f"The model was trained on no {PLURAL[first]} with {PLURAL[second]}.")
+        for first, second in OUTFIT_PAIRS
+        if not shelf.snapshot.meets(first, second)
+    ]
+    return notes or [
+        Note("no_matches", f"No outfit matches among the cheapest {SEARCHED[-1]} items of each slot.")
+    ]

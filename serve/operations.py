@@ -5,9 +5,19 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from boxrec.serve.box import Box
-from boxrec.serve.recommender import recommend
-from boxrec.serve.request import BoxRequest
+from boxrec.serve.box import Additions, Box, Listing, Looks
+from boxrec.serve.boxes import recommend
+from boxrec.serve.changes import additions, swap
+from boxrec.serve.listings import browse, similar
+from boxrec.serve.looks import complete_look
+from boxrec.serve.request import (
+    AdditionsRequest,
+    BoxRequest,
+    BrowseRequest,
+    LookRequest,
+    SimilarRequest,
+    SwapRequest,
+)
 from boxrec.serve.shelf import Shelf
 
 
@@ -21,4 +31,18 @@ class Operation(NamedTuple):
     function: Callable[[Shelf, Any], Any]  # its docstring describes the operation
 
 
-OPERATIONS = (Operation("box", "/v1/boxes", BoxRequest, Box, recommend),)
+OPERATIONS = (
+    Operation("box", "/v1/boxes", BoxRequest, Box, recommend),
+    Operation("swap", "/v1/boxes/swap", SwapRequest, Box, swap),
+    Operation("additions", "/v1/boxes/additions", AdditionsRequest, Additions, additions),
+    Operation("look", "/v1/looks", LookRequest, Looks, complete_look),
+    Operation("similar", "/v1/items/similar", SimilarRequest, Listing, similar),
+    Operation("browse", "/v1/items/browse", BrowseRequest, Listing, browse),
+)
+
+
+def warm_up(shelf: Shelf) -> None:
+    """Runs every kernel, so that no request waits for one to compile."""
+    for budget in (1e13, 1e-9):
+        recommend(shelf, BoxRequest(budget, liked=tuple(shelf.ids[:1]), sizes={"bag": ("M",)}))
+    additions(shelf, AdditionsRequest(sizes={"top": ("M",)}))

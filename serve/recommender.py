@@ -1,62 +1,66 @@
-"""From a request to a box."""
+"""The recommending operations, for Python."""
 
 import os
-from typing import Any
+import threading
+from collections.abc import Mapping
+from typing import Any, cast
 
-import numpy as np
-
-from boxrec.serve.assembly import Outfits
-from boxrec.serve.box import Box, Outfit
-from boxrec.serve.methods import METHODS, Choice
-from boxrec.serve.notes import why_empty
-from boxrec.serve.request import BoxRequest, parse_request
-from boxrec.serve.retrieval import retrieve
-from boxrec.serve.shelf import OUTFIT, Shelf
-from boxrec.serve.wishes import NO_ROWS, resolve
-from boxrec.shared.money import to_amount
+from boxrec.serve.box import Additions, Box, Listing, Looks
+from boxrec.serve.live.shelf import LiveShelf, bring_up_to_date
+from boxrec.serve.operations import OPERATIONS
+from boxrec.serve.request import parse_request
+from boxrec.serve.shelf import Shelf
+from boxrec.shared.events.database import Database, database_path
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder, Location
 
-_NOTHING = Choice(NO_ROWS, Outfits(NO_ROWS, NO_ROWS.reshape(0, len(OUTFIT)), NO_ROWS), True)
-_SCORES = [round(score / 255, 4) for score in range(256)]
+_BY_NAME = {operation.name: operation for operation in OPERATIONS}
 
 
 class Recommender:
-    """Answers from the snapshot that was live when it was made. It is safe to share between threads."""
+    """Answers from the snapshot that was live when it was made, with the stock and rules of the moment.
+
+    Each method takes the fields of its HTTP route, and raises `RequestError` where that answers 4xx.
+    Threads may share it, and take turns.
+    """
 
     def __init__(self, store: Location) -> None:
-        self.shelf = Shelf(Snapshot.live(Folder.at(store)))
+        self._store = Folder.at(store)
+        self.shelf = bring_up_to_date(Shelf(Snapshot.live(self._store)), self._store)
+        self._live, self._path, self._turn = (
+            LiveShelf(self.shelf),
+            database_path(self._store),
+            threading.Lock(),
+        )
+        self._database: Database | None = None
+
+    def ask(self, name: str, request: bytes | Mapping[str, Any]) -> Any:
+        """Any operation by its name, with the request as JSON or as a mapping."""
+        operation = _BY_NAME[name]
+        parsed = parse_request(request, operation.request)
+        with self._turn:
+            if self._database is None and os.access(
+                self._path, os.F_OK
+            ):  # a server has started on this machine
+                self._database = Database.of(self._store, create=False)
+            return operation.function(
+                self._live.current(self._database) if self._database else self.shelf, parsed
+            )
 
     def box(self, **fields: Any) -> Box:
-        """Takes the fields of `POST /v1/boxes`, and raises `RequestError` where that answers 4xx."""
-        return recommend(self.shelf, parse_request(fields, BoxRequest))
+        return cast(Box, self.ask("box", fields))
 
+    def swap(self, **fields: Any) -> Box:
+        return cast(Box, self.ask("swap", fields))
 
-def recommend(shelf: Shelf, request: BoxRequest) -> Box:
-    """The box that makes the most outfits within a budget."""
-    wishes = resolve(shelf, request)
-    retrieved = [retrieve(shelf, wishes, slot) for slot in OUTFIT]
-    possible = all(len(found.rows) for found in retrieved)
-    pool, (rows, items, scores), optimal = (
-        METHODS[request.method](shelf, wishes, retrieved) if possible else _NOTHING
-    )
+    def additions(self, **fields: Any) -> Additions:
+        return cast(Additions, self.ask("additions", fields))
 
-    order = np.argsort(-scores, kind="stable")
-    outfits, ids = rows[items[order]].tolist(), shelf.ids
-    box = sorted({row for outfit in outfits for row in outfit})
-    return Box(
-        box_id=os.urandom(12).hex(),
-        snapshot=shelf.snapshot.release.snapshot,
-        gender=wishes.audience.gender,
-        age_group=wishes.audience.age_group,
-        items=[shelf.view(row) for row in box],
-        outfits=[
-            Outfit([ids[top], ids[bottom], ids[shoes]], _SCORES[score])
-            for (top, bottom, shoes), score in zip(outfits, scores[order].tolist(), strict=True)
-        ],
-        total=to_amount(int(shelf.prices[box].sum()), shelf.currency),
-        currency=shelf.currency,
-        optimal=optimal,
-        notes=[] if box else why_empty(shelf, wishes, retrieved),
-        pool=[ids[row] for row in pool.tolist()] if request.explain else None,
-    )
+    def look(self, **fields: Any) -> Looks:
+        return cast(Looks, self.ask("look", fields))
+
+    def similar(self, **fields: Any) -> Listing:
+        return cast(Listing, self.ask("similar", fields))
+
+    def browse(self, **fields: Any) -> Listing:
+        return cast(Listing, self.ask("browse", fields))

@@ -1,4 +1,4 @@
-"""A shopper's request, as HTTP, Python and the command line all take it."""
+"""A storefront's requests, as HTTP, Python and the command line all take them."""
 
 import re
 from codecs import BOM_UTF8
@@ -13,12 +13,20 @@ from boxrec.shared.items import AgeGroup, Gender, Slot
 
 MOST_BYTES = 256_000
 MOST_LIKED = 50
+MOST_OWNED = 50
 MOST_EXCLUDED = 1000
 MOST_ITEMS = 50
+MOST_LAYERS = 3  # of each slot that a box must hold
 
 Amount = Annotated[float, Meta(ge=0, le=1e13)]
+Budget = Annotated[float, Meta(gt=0, le=1e13)]
+Count = Annotated[int, Meta(ge=0, le=MOST_ITEMS)]
 Text = Annotated[str, Meta(max_length=300)]
+Ids = Annotated[tuple[Text, ...], Meta(max_length=MOST_ITEMS)]
+Words = Annotated[tuple[Text, ...], Meta(max_length=100)]
 Method = Literal["best", "paper"]
+ShapeName = Literal["separates", "dress"]
+Layers = Annotated[tuple[Literal["outerwear", "bag"], ...], Meta(max_length=2)]
 Parsed = TypeVar("Parsed")
 
 
@@ -29,21 +37,18 @@ class RequestError(BoxrecError):
         self.field = field
 
 
-class BoxRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
-    """Only `budget` is required. A price range includes its lower end and excludes its upper end."""
+class Filters(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, gc=False):
+    """Which items may be offered. A price range includes its lower end and excludes its upper end."""
 
-    budget: Annotated[float, Meta(gt=0, le=1e13)]
     occasion: Text | None = None
     gender: Gender | None = None
     age_group: AgeGroup | None = None
-    liked: Annotated[tuple[Text, ...], Meta(max_length=MOST_LIKED)] = ()
-    exclude: Annotated[tuple[Text, ...], Meta(max_length=MOST_EXCLUDED)] = ()
     price_ranges: dict[Slot, tuple[Amount, Amount]] = {}
-    max_items: Annotated[int, Meta(ge=1, le=MOST_ITEMS)] = 16
-    method: Method = "best"
-    variety: bool = True
-    explain: bool = False
-    visitor: Text | None = None  # for the shop's records: it changes no answer
+    sizes: dict[Slot, Annotated[tuple[Text, ...], Meta(max_length=20)]] = {}
+    exclude: Annotated[tuple[Text, ...], Meta(max_length=MOST_EXCLUDED)] = ()
+    exclude_brands: Words = ()
+    exclude_categories: Words = ()
+    exclude_colours: Words = ()
 
     def __post_init__(self) -> None:
         for slot, (low, high) in self.price_ranges.items():
@@ -51,6 +56,87 @@ class BoxRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
                 raise RequestError(
                     "invalid_field", f"the range for {slot} must end above its start", "price_ranges"
                 )
+
+
+class Terms(Filters, frozen=True, kw_only=True):
+    """What a shopper wants of a box, and of any change to one."""
+
+    liked: Annotated[tuple[Text, ...], Meta(max_length=MOST_LIKED)] = ()
+    owned: Annotated[tuple[Text, ...], Meta(max_length=MOST_OWNED)] = ()
+    include: Ids = ()
+    counts: dict[Slot, tuple[Count, Count]] = {}
+    max_items: Annotated[int, Meta(ge=1, le=MOST_ITEMS)] = 16
+    shapes: Annotated[tuple[ShapeName, ...], Meta(min_length=1, max_length=2)] | None = None
+    layers: Layers | None = None
+    variety: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for slot, (least, most) in self.counts.items():
+            if least > most:
+                raise RequestError("invalid_field", f"the least for {slot} is above its most", "counts")
+            if slot in ("outerwear", "bag") and least > MOST_LAYERS:
+                raise RequestError("invalid_field", f"the least for {slot} is over {MOST_LAYERS}", "counts")
+
+
+class BoxRequest(Terms, frozen=True):
+    """Only `budget` is required."""
+
+    budget: Budget
+    method: Method = "best"
+    alternatives: Annotated[int, Meta(ge=0, le=4)] = 0
+    explain: bool = False
+    visitor: Text | None = None  # for the shop's records: it changes no answer
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for field in ("counts", "shapes", "layers") if self.method == "paper" else ():
+            if getattr(self, field) not in (None, {}, (), ("separates",)):
+                raise RequestError("invalid_field", 'only the method "best" takes this', field)
+
+
+class SwapRequest(Terms, frozen=True):
+    """A box's request, with the box's `items` and the one of them to replace."""
+
+    budget: Budget
+    items: Ids
+    swap: Text
+    count: Annotated[int, Meta(ge=1, le=50)] = 8
+    explain: bool = False
+    visitor: Text | None = None  # for the shop's records: it changes no answer
+
+
+class AdditionsRequest(Terms, frozen=True):
+    """A box's request, with the box's `items`. A `budget` covers them and one more."""
+
+    items: Ids = ()
+    budget: Budget | None = None
+    count: Annotated[int, Meta(ge=1, le=50)] = 8
+
+
+class LookRequest(Filters, frozen=True):
+    """Only `item` is required. It may be sold out."""
+
+    item: Text
+    count: Annotated[int, Meta(ge=1, le=10)] = 3
+    layers: Layers = ()
+    visitor: Text | None = None  # for the shop's records: it changes no answer
+
+
+class SimilarRequest(Filters, frozen=True):
+    """Only `item` is required. It may be sold out."""
+
+    item: Text
+    count: Annotated[int, Meta(ge=1, le=50)] = 12
+
+
+class BrowseRequest(Filters, frozen=True):
+    """Only `slot` is required."""
+
+    slot: Slot
+    category: Text | None = None
+    count: Annotated[int, Meta(ge=1, le=100)] = 24
+    offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
 
 
 def parse_request(source: bytes | Mapping[str, Any], kind: type[Parsed]) -> Parsed:

@@ -3,106 +3,179 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from boxrec.serve.shelf import Rows, Shelf
-from boxrec.serve.wishes import ANY_PRICE, NO_ROWS, Wishes
+from boxrec.serve.shelf import LAYERS, NO_ROWS, Rows, Shelf
+from boxrec.serve.stock import SOLD_OUT
+from boxrec.serve.variety import squared_distance
+from boxrec.serve.wishes import Wishes, all_rows
 from boxrec.shared.compiled import compiled
-from boxrec.shared.item_table import VECTOR_SCALE, VECTOR_SIZE, Vectors
-from boxrec.shared.items import SLOT_PAIRS, Slot
+from boxrec.shared.item_table import VECTOR_SCALE, Vectors
+from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
 
 UNIT = 1000  # a distance of 1 between unit vectors
 FARTHEST = 2 * UNIT
+GAPS = 0.25  # how much further an item seems with none of its sizes left than with all
+ANCHORS = 4  # of each slot's liked and held items, by which another slot's appeal is judged
 
 
 class Candidates(NamedTuple):
     rows: Rows
+    prices: Numbers
     distances: Numbers
 
-    def take(self, positions: Numbers) -> "Candidates":
-        return Candidates(self.rows[positions], self.distances[positions])
+    def take(self, positions: np.ndarray) -> "Candidates":
+        return Candidates(self.rows[positions], self.prices[positions], self.distances[positions])
+
+    def joined(self, other: "Candidates") -> "Candidates":
+        both = Candidates(*map(np.concatenate, zip(self, other, strict=True)))
+        return both.take(np.unique(both.rows, return_index=True)[1])
+
+
+NO_CANDIDATES = Candidates(NO_ROWS, NO_ROWS, NO_ROWS)
+
+
+def eligible(shelf: Shelf, wishes: Wishes, slot: Slot) -> tuple[Rows, Numbers]:
+    """What may be bought beyond the held items, and its prices. With likes in the slot, their categories."""
+    low, high = wishes.price_ranges.get(slot, (0, SOLD_OUT))
+    sizes = wishes.sizes.get(slot)
+    rows, prices = _filter(
+        shelf.offered(slot, wishes.audience, wishes.occasion),
+        wishes.excluded,
+        wishes.held(slot),
+        shelf.prices,
+        low if sizes is None else 0,  # the shopper's size may be dearer than the cheapest
+        high,
+        wishes.liked.get(slot, NO_ROWS),
+        shelf.categories,
+    )
+    if sizes is not None:
+        prices = shelf.stock.cheapest(rows, sizes)[0]
+        within = (low <= prices) & (prices < high)
+        rows, prices = rows[within], prices[within]
+    for layer in LAYERS:
+        if layer in wishes.included and shelf.snapshot.meets(slot, layer):
+            goes = shelf.scores(slot, rows, layer, wishes.included[layer][:ANCHORS]).all(axis=1)
+            rows, prices = rows[goes], prices[goes]
+    return rows, prices
 
 
 def retrieve(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
-    """With likes in the slot, only their categories. Without, all, by how well they go with other likes."""
-    offered = shelf.offered(slot, wishes.audience, wishes.occasion)
-    low, high = wishes.price_ranges.get(slot, ANY_PRICE)
-    liked = wishes.liked.get(slot, NO_ROWS)
-    rows, distances = _near(
-        offered, wishes.excluded, shelf.prices, low, high, liked, shelf.categories, shelf.vectors
+    """A slot with no likes is judged by how well its items go with the liked and held ones."""
+    rows, prices = eligible(shelf, wishes, slot)
+    if slot in wishes.liked:
+        return Candidates(rows, prices, nearest_likes(shelf, rows, wishes.liked[slot])[0])
+    return Candidates(rows, prices, (UNIT * (1 - _appeal(shelf, wishes, slot, rows))).astype(np.int64))
+
+
+def offer_of(shelf: Shelf, wishes: Wishes, row: int) -> tuple[int, int]:
+    """The price in the shopper's size, and that size's place among the variants, or -1 with no size given."""
+    sizes = wishes.own_sizes.get(row, wishes.sizes.get(shelf.slots[row]))
+    if sizes is None or shelf.prices[row] == SOLD_OUT:
+        return int(shelf.prices[row]), -1
+    (price,), (place,) = shelf.stock.cheapest(np.array([row]), sizes)
+    return int(price), int(place)
+
+
+def committed(shelf: Shelf, wishes: Wishes) -> int:
+    """What the included items cost: SOLD_OUT or more if one is not to be had."""
+    suits = shelf.suits[wishes.audience]
+    return sum(
+        offer_of(shelf, wishes, row)[0] if suits[row] else SOLD_OUT for row in all_rows(wishes.included)
     )
-    if not len(liked):
-        distances = (UNIT * (1 - _appeal(shelf, wishes, slot, rows))).astype(np.int64)
-    return Candidates(rows, distances)
+
+
+def preferred(shelf: Shelf, wishes: Wishes, slot: Slot, found: Candidates) -> Candidates:
+    """Brings boosted items nearer. With no size given, it moves those with few sizes left further."""
+    gaps = 0.0 if slot in wishes.sizes else GAPS
+    distances = _shifted(found.rows, found.distances, shelf.rules.boosts, shelf.stock.gaps, gaps)
+    return Candidates(found.rows, found.prices, distances)
+
+
+def nearest_likes(shelf: Shelf, rows: Rows, liked: Rows) -> tuple[Numbers, Numbers]:
+    """Each row's distance to the nearest liked item of its category, and that item or -1."""
+    return _nearest_likes(rows, liked, shelf.categories, shelf.vectors)
 
 
 def _appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> np.ndarray:
+    anchors = {**wishes.owned, **wishes.liked, **wishes.included}
     scores = [
-        shelf.scores(other, slot, liked, rows)
-        if (other, slot) in SLOT_PAIRS
-        else shelf.scores(slot, other, rows, liked).T
-        for other, liked in wishes.liked.items()
+        shelf.scores(other, some[:: 1 + (len(some) - 1) // ANCHORS].copy(), slot, rows, matching=False)
+        for other, some in anchors.items()
         if shelf.snapshot.meets(slot, other)
     ]
     return np.concatenate(scores).mean(axis=0) / 255 if scores else shelf.versatility[rows]
 
 
 @compiled
-def _near(
+def _filter(
     offered: Rows,
-    excluded: Rows,
+    excluded: NDArray[np.bool_],
+    held: Rows,
     prices: Numbers,
     low: int,
     high: int,
     liked: Rows,
     categories: Numbers,
-    vectors: Vectors,
 ) -> tuple[Rows, Numbers]:
-    """Each distance is to the nearest liked item of the same category."""
-    rows, distances = np.empty(len(offered), np.int64), np.empty(len(offered), np.int64)
+    rows, own_prices = np.empty(len(offered), np.int64), np.empty(len(offered), np.int64)
     count = skip = 0
     for row in offered:
-        while skip < len(excluded) and excluded[skip] < row:
+        while skip < len(held) and held[skip] < row:
             skip += 1
         wanted = len(liked) == 0
         for like in liked:
             wanted |= categories[like] == categories[row]
-        rows[count] = row  # kept only if counted: a branch here would often be guessed wrong
-        count += (
-            wanted
-            & (low <= prices[row])
-            & (prices[row] < high)
-            & (skip == len(excluded) or excluded[skip] != row)
-        )
-    for position in range(count):
-        row, least = rows[position], 4 * VECTOR_SCALE**2
+        wanted &= (skip == len(held) or held[skip] != row) & ~excluded[row]
+        # Kept only if counted: a branch here would often be guessed wrong.
+        rows[count], own_prices[count] = row, prices[row]
+        count += wanted & (low <= prices[row]) & (prices[row] < high)
+    return rows[:count], own_prices[:count]
+
+
+@compiled
+def _nearest_likes(rows: Rows, liked: Rows, categories: Numbers, vectors: Vectors) -> tuple[Numbers, Numbers]:
+    distances, likes = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    for position, row in enumerate(rows):
+        least, nearest = 4 * VECTOR_SCALE**2, -1
         for like in liked:
             if categories[like] == categories[row]:
-                squared = np.int32(0)
-                for dimension in range(VECTOR_SIZE):
-                    gap = np.int32(np.int32(vectors[row, dimension]) - np.int32(vectors[like, dimension]))
-                    squared = np.int32(squared + np.int32(gap * gap))
-                least = min(least, int(squared))
-        distances[position] = round(np.sqrt(least) * (UNIT / VECTOR_SCALE))
-    return rows[:count], distances[:count]
+                squared = squared_distance(vectors, row, like)
+                least, nearest = (squared, like) if squared <= least else (least, nearest)
+        distances[position], likes[position] = round(np.sqrt(least) * (UNIT / VECTOR_SCALE)), nearest
+    return distances, likes
+
+
+@compiled
+def _shifted(rows: Rows, distances: Numbers, boosts: np.ndarray, gaps: np.ndarray, weight: float) -> Numbers:
+    shifted = np.empty(len(rows), np.int64)
+    for position, row in enumerate(rows):
+        shift = int(UNIT * (weight * gaps[row] - boosts[row]))
+        shifted[position] = min(max(distances[position] + shift, 0), FARTHEST)
+    return shifted
+
+
+@compiled
+def by_distance(distances: Numbers) -> Numbers:
+    """The positions, nearest first. A counting sort."""
+    starts = np.zeros(FARTHEST + 2, np.int64)
+    for distance in distances:
+        starts[distance + 1] += 1
+    for distance in range(FARTHEST):
+        starts[distance + 1] += starts[distance]
+    order = np.empty(len(distances), np.int64)
+    for position, distance in enumerate(distances):
+        order[starts[distance]] = position
+        starts[distance] += 1
+    return order
 
 
 @compiled
 def nearest(rows: Rows, distances: Numbers, count: int, styles: Numbers, variety: bool) -> Numbers:
     """The positions of the nearest `count`, ascending. With `variety`, no two share a style."""
-    starts = np.zeros(FARTHEST + 2, np.int32)
-    for distance in distances:
-        starts[distance + 1] += 1
-    for distance in range(FARTHEST):
-        starts[distance + 1] += starts[distance]
-    order = np.empty(len(rows), np.int32)
-    for position in range(len(rows)):
-        order[starts[distances[position]]] = position
-        starts[distances[position]] += 1
-
     taken, seen = np.zeros(len(rows), np.bool_), np.zeros(len(styles) if variety else 0, np.bool_)
-    for rank in range(len(order)):
-        position = order[rank]
+    for position in by_distance(distances):
         if count == 0:
             break
         if variety:
@@ -111,4 +184,8 @@ def nearest(rows: Rows, distances: Numbers, count: int, styles: Numbers, variety
             seen[styles[rows[position]]] = True
         taken[position] = True
         count -= 1
-    return np.flatnonzero(taken)
+    positions, count = np.empty(len(rows), np.int64), 0
+    for position in range(len(rows)):
+        positions[count] = position
+        count += taken[position]
+    return positions[:count]

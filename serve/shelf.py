@@ -1,23 +1,29 @@
-"""A snapshot's items as the arrays that a request filters and searches."""
+"""A snapshot's items, with today's stock and rules, as the arrays that a request filters and searches."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from boxrec.serve.rules import Block, Rule, Selection
+from boxrec.serve.index import Index, word_key
+from boxrec.serve.merchandising import Merchandising
+from boxrec.serve.rules import Rule
 from boxrec.serve.stock import SOLD_OUT, UNCOUNTED, Stock, StockChange
-from boxrec.shared.items import OUTFIT_PAIRS, SLOTS, AgeGroup, Gender, Item, ItemView, Slot, view
+from boxrec.serve.variety import Likeness
+from boxrec.shared.items import SLOTS, AgeGroup, Gender, Item, ItemView, Slot, Variant, view
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.snapshot import Snapshot
 
 Rows = NDArray[np.int64]  # of the snapshot's table, ascending
 
 OUTFIT: tuple[Slot, Slot, Slot] = ("top", "bottom", "shoes")
+LAYERS: tuple[Slot, Slot] = ("outerwear", "bag")
+NO_ROWS: Rows = np.empty(0, np.int64)
+
 PARTNERS_SAMPLED = 128
 
 
@@ -40,17 +46,22 @@ class Shelf:
         self.currency = snapshot.release.currency
         self.row_of = snapshot.row_of
         self.ids = list(self.row_of)
+        self.slots = snapshot.slots
         table = snapshot.items
         self.vectors = table.vectors
-        self.categories = _codes([category.casefold() for category in table.text("category")])
-        self.styles = _codes(table.text("style"))
-
+        self.words = {
+            name: Index(table.columns[name].chunk(0), word_key)
+            for name in ("category", "brand", "colour", "tags", "occasions")
+        }
+        self.categories = self.words["category"].codes
+        self._products = Index(table.columns["product"].chunk(0))
+        self._any_occasion = table.columns["occasions"].chunk(0).value_lengths().to_numpy() == 0
+        self._offered: dict[tuple[Slot, Audience, str | None], Rows] = {}
+        self._shown: dict[int, tuple[ItemView, tuple[Variant, ...]]] = {}
         self.stock = Stock(table)
-        self.blocked = np.zeros(len(table), np.bool_)
-        self.prices = self.stock.prices.copy()  # SOLD_OUT for all that is not for sale
-        self._aliases = self._shop_ids()
+        self.set_rules(())
 
-        counts = Counter(snapshot.slots)
+        counts = Counter(self.slots)
         ends = np.cumsum([counts[slot] for slot in SLOTS])
         self.rows_of = {
             slot: np.arange(end - counts[slot], end) for slot, end in zip(SLOTS, ends, strict=True)
@@ -61,123 +72,97 @@ class Shelf:
             & ((ages == audience.age_group) | (ages == ""))
             for audience in AUDIENCES
         }
-        self.audience_sizes = {
-            audience: int((suits & (self.prices < SOLD_OUT)).sum()) for audience, suits in self.suits.items()
+        in_stock = self.prices < SOLD_OUT
+        self.audiences = sorted(AUDIENCES, key=lambda audience: -(self.suits[audience] & in_stock).sum())
+        self.price_lists = {
+            slot: np.sort(self.prices[rows[in_stock[rows]]]) for slot, rows in self.rows_of.items()
         }
-        self._occasions = table.columns["occasions"].chunk(0)
-        self.versatility = self._versatility()
-
-        self._offered: dict[tuple[Slot, Audience, str | None], Rows] = {}
-        self._views: dict[int, ItemView] = {}
-        self._known_occasions = set(self._occasions.flatten().unique().to_pylist())
+        styles = Index(table.columns["style"].chunk(0)).codes
+        self.likeness = Likeness(
+            self.vectors, styles, self.categories, self.words["colour"].codes, self.rows_of
+        )
+        self.versatility = np.concatenate([self._versatility(slot) for slot in SLOTS])
 
     def find(self, id: str) -> list[Found]:
         """By an item's id, else by the shop's id of a product (each of its colours), a variant or a SKU."""
         if (row := self.row_of.get(id)) is not None:
             return [Found(row, None)]
-        return self._aliases.get(id, [])
+        if len(rows := self._products.rows(id)):
+            return [Found(row, None) for row in rows.tolist()]
+        return [Found(row, self.variants(row)[place].size) for row, place in self.stock.find(id)]
 
-    def item(self, row: int) -> Item:
-        """With today's stock and prices."""
-        item, own = self.snapshot.items.item(row), self.stock.variants(row)
-        now = zip(
-            item.variants,
-            self.stock.variant_prices[own].tolist(),
-            self.stock.counts[own].tolist(),
-            strict=True,
-        )
-        variants = (
-            replace(one, price=price, stock=None if count == UNCOUNTED else count)
-            for one, price, count in now
-        )
-        return replace(item, variants=tuple(variants))
+    def rows_named(self, id: str) -> list[int]:
+        """The rows of `find`, without reading the items."""
+        if (row := self.row_of.get(id)) is not None:
+            return [row]
+        return self._products.rows(id).tolist() or [row for row, _ in self.stock.find(id)]
 
     def restock(self, changes: Iterable[StockChange]) -> None:
         """Applies the changes in order. One for a size that its item lacks does nothing."""
         changes = list(changes)
         self.stock.apply(changes)
-        for row, *_ in changes:
-            self.prices[row] = SOLD_OUT if self.blocked[row] else self.stock.prices[row]
-            self._views.pop(row, None)
+        rows = [change.row for change in changes]
+        self.prices[rows] = np.where(self.rules.blocked[rows], SOLD_OUT, self.stock.prices[rows])
+        for row in rows:
+            self._shown.pop(row, None)
 
     def set_rules(self, rules: Sequence[Rule]) -> None:
         """Replaces all rules with those now in force. Their dates are the caller's concern."""
-        self.blocked[:] = False
-        for rule in rules:
-            if isinstance(rule, Block):
-                self.blocked |= self._selected(rule)
-        self.prices = np.where(self.blocked, SOLD_OUT, self.stock.prices)
+        self.rules = Merchandising(rules, self.slots, self.words, self.rows_named)
+        self.prices: Numbers = np.where(self.rules.blocked, SOLD_OUT, self.stock.prices)
 
     def offered(self, slot: Slot, audience: Audience, occasion: str | None) -> Rows:
         """The items for an audience and an occasion, whether or not they are for sale."""
-        key = slot, audience, occasion if occasion is None or occasion in self._known_occasions else ""
+        named = NO_ROWS if occasion is None else self.words["occasions"].rows(occasion)
+        key = slot, audience, occasion if occasion is None or len(named) else ""
         if key not in self._offered:
-            suits = self.suits[audience].copy()
-            if occasion is not None:
-                suits &= self._suit_occasion(occasion)
-            self._offered[key] = self.rows_of[slot][suits[self.rows_of[slot]]]
+            suits = self._any_occasion | (occasion is None)
+            suits[named] = True
+            self._offered[key] = self.rows_of[slot][(suits & self.suits[audience])[self.rows_of[slot]]]
         return self._offered[key]
 
-    def scores(self, first: Slot, second: Slot, rows: Rows, columns: Rows) -> Scores:
-        numbers = self.snapshot.numbers
-        return self.snapshot.matrix(first, second).between(numbers[rows], numbers[columns])
+    def scores(self, one: Slot, rows: Rows, other: Slot, columns: Rows, matching: bool = True) -> Scores:
+        """Of each row with each column, under the rules. With `matching`, 0 where they do not match."""
+        if _ORDER[one] > _ORDER[other]:
+            return self.scores(other, columns, one, rows, matching).T.copy()
+        matrix, numbers = self.snapshot.matrix(one, other), self.snapshot.numbers
+        scores = matrix.between(numbers[rows], numbers[columns], matrix.threshold if matching else 0)
+        if (one, other) in self.rules.pairs and scores.size:
+            self.rules.overrule((one, other), rows, columns, scores, matrix.threshold)
+        return scores
+
+    def item(self, row: int) -> Item:
+        """With today's stock and prices."""
+        item, own = self.snapshot.items.item(row), self.stock.variants(row)
+        prices, counts = self.stock.variant_prices[own].tolist(), self.stock.counts[own].tolist()
+        variants = (
+            replace(variant, price=price, stock=None if count == UNCOUNTED else count)
+            for variant, price, count in zip(item.variants, prices, counts, strict=True)
+        )
+        return replace(item, variants=tuple(variants))
 
     def view(self, row: int) -> ItemView:
-        if (shown := self._views.get(row)) is None:
-            table = self.snapshot.items
-            thumbnail = f"/thumbnails/{table.columns['photo'][row]}"
-            shown = self._views[row] = view(self.item(row), self.currency, thumbnail)
+        return (self._shown.get(row) or self._show(row))[0]
+
+    def variants(self, row: int) -> tuple[Variant, ...]:
+        return (self._shown.get(row) or self._show(row))[1]
+
+    def _show(self, row: int) -> tuple[ItemView, tuple[Variant, ...]]:
+        item, thumbnail = self.item(row), f"/thumbnails/{self.snapshot.items.columns['photo'][row]}"
+        shown = self._shown[row] = view(item, self.currency, thumbnail), item.variants
         return shown
 
-    def _selected(self, rule: Selection) -> NDArray[np.bool_]:
-        table = self.snapshot.items
-        selected = np.zeros(len(table), np.bool_)
-        selected[[found.row for id in rule.items for found in self.find(id)]] = True
-        for column, names in (("brand", rule.brands), ("category", rule.categories), ("tags", rule.tags)):
-            if wanted := {name.casefold() for name in names}:
-                cells = (cell if column == "tags" else [cell] for cell in table.text(column))
-                selected |= [any(name.casefold() in wanted for name in cell) for cell in cells]
-        return selected
-
-    def _shop_ids(self) -> dict[str, list[Found]]:
-        table = self.snapshot.items
-        aliases: dict[str, list[Found]] = {}
-        for row, (product_id, variants) in enumerate(
-            zip(table.text("product"), table.text("variants"), strict=True)
-        ):
-            aliases.setdefault(product_id, []).append(Found(row, None))
-            for variant in variants:
-                for id in {variant["id"], variant["sku"]} - {product_id}:
-                    aliases.setdefault(id, []).append(Found(row, variant["size"]))
-        aliases.pop("", None)
-        return aliases
-
-    def _suit_occasion(self, occasion: str) -> NDArray[np.bool_]:
-        suits: NDArray[np.bool_] = self._occasions.value_lengths().to_numpy() == 0
-        named = self._occasions.flatten().to_numpy(zero_copy_only=False) == occasion
-        suits[self._occasions.value_parent_indices().to_numpy()[named]] = True
-        return suits
-
-    def _versatility(self) -> NDArray[np.float64]:
-        """The share of a sample of the two other slots that each top, bottom and pair of shoes matches."""
-        shares = np.zeros(len(self.ids))
-        for first, second in OUTFIT_PAIRS:
-            rows, columns = self.rows_of[first], self.rows_of[second]
-            if len(rows) and len(columns):
-                threshold = self.snapshot.matrix(first, second).threshold
-                shares[rows] += (self.scores(first, second, rows, _sample(columns)) >= threshold).mean(
-                    axis=1
-                ) / 2
-                shares[columns] += (self.scores(first, second, _sample(rows), columns) >= threshold).mean(
-                    axis=0
-                ) / 2
-        return shares
+    def _versatility(self, slot: Slot) -> NDArray[np.float64]:
+        """The share of a sample of tops, bottoms and shoes that each of a slot's items matches."""
+        rows = self.rows_of[slot]
+        shares = [
+            (self.scores(slot, rows, other, partners[:: 1 + len(partners) // PARTNERS_SAMPLED]) > 0).mean(
+                axis=1
+            )
+            for other in OUTFIT
+            if len(partners := self.rows_of[other]) and self.snapshot.meets(slot, other)
+        ]
+        return np.mean(shares, axis=0) if shares else np.zeros(len(rows))
 
 
-def _sample(rows: Rows) -> Rows:
-    return rows[:: 1 + len(rows) // PARTNERS_SAMPLED]
-
-
-def _codes(values: list[Any]) -> Numbers:
-    codes: dict[Any, int] = {}
-    return np.array([codes.setdefault(value, len(codes)) for value in values], np.int64)
+_ORDER = {slot: place for place, slot in enumerate(SLOTS)}

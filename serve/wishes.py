@@ -1,61 +1,166 @@
 """A request in a shelf's own terms: rows, minor units and one audience."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from numpy.typing import NDArray
 
-from boxrec.serve.request import BoxRequest, RequestError
-from boxrec.serve.shelf import AUDIENCES, Audience, Rows, Shelf
-from boxrec.serve.stock import SOLD_OUT
+from boxrec.serve.assembly import DRESS, SEPARATES, Shape
+from boxrec.serve.index import word_key
+from boxrec.serve.request import Filters, RequestError, Terms
+from boxrec.serve.shelf import LAYERS, NO_ROWS, Audience, Found, Rows, Shelf
+from boxrec.serve.stock import SOLD_OUT, size_codes
 from boxrec.shared.items import Slot
+from boxrec.shared.matches import Numbers
 from boxrec.shared.money import MAX_MINOR_UNITS, ceil_minor, floor_minor
 
-ANY_PRICE = (0, MAX_MINOR_UNITS + 1)
-NO_ROWS: Rows = np.empty(0, np.int64)
+BySlot = Mapping[Slot, Rows]
+
+NO_LIMIT = 100 * MAX_MINOR_UNITS
+NONE: Mapping[Any, Any] = MappingProxyType({})
+# With variety, the share of `max_items` that a slot may take, unless `counts` says otherwise.
+MOST_SHARE: dict[Slot, float] = {"top": 6 / 16, "bottom": 5 / 16, "shoes": 4 / 16, "dress": 10 / 16}
 
 
-@dataclass(frozen=True, slots=True)
-class Wishes:
-    budget: int
+class Wishes(Struct, frozen=True, gc=False):
     audience: Audience
     occasion: str | None
-    liked: dict[Slot, Rows]
-    excluded: Rows
-    price_ranges: dict[Slot, tuple[int, int]]
-    max_items: int
-    variety: bool
+    price_ranges: Mapping[Slot, tuple[int, int]]
+    sizes: Mapping[Slot, Numbers]
+    excluded: NDArray[np.bool_]  # by row
+    liked: BySlot = NONE
+    owned: BySlot = NONE
+    included: BySlot = NONE
+    own_sizes: Mapping[int, Numbers] = NONE  # of the items that were named by one of their sizes
+    budget: int = NO_LIMIT
+    max_items: int = 0
+    counts: Mapping[Slot, tuple[int, int]] = NONE  # of the items bought
+    shapes: tuple[Shape, ...] = ()
+    layers: tuple[Slot, ...] = ()  # to add one of, where one fits
+    variety: bool = True
+
+    @property
+    def slots(self) -> list[Slot]:
+        """Those that outfits are made from."""
+        return list({slot: None for shape in self.shapes for slot in shape if slot})
+
+    def held(self, slot: Slot) -> Rows:
+        """What is in the box whatever else is."""
+        if slot in self.owned and slot in self.included:
+            return np.union1d(self.owned[slot], self.included[slot])
+        return self.owned.get(slot, self.included.get(slot, NO_ROWS))
+
+    def open_places(self, slot: Slot) -> tuple[int, int]:
+        """The least and the most to buy beyond the included items. The most is negative if they exceed it."""
+        taken = len(self.included.get(slot, ()))
+        most = math.ceil(MOST_SHARE.get(slot, 1) * self.max_items) if self.variety else self.max_items
+        least, most = self.counts.get(slot, (0, max(most, taken)))
+        return max(least - taken, 0), most - taken
+
+    def including(self, shelf: Shelf, rows: Iterable[int]) -> "Wishes":
+        return replace(self, included=by_slot(shelf, [*all_rows(self.included), *rows]))
+
+    def excluding(self, rows: Sequence[int] | Rows) -> "Wishes":
+        excluded = self.excluded.copy()
+        excluded[rows] = True
+        return replace(self, excluded=excluded)
 
 
-def resolve(shelf: Shelf, request: BoxRequest) -> Wishes:
-    for id in request.liked:
-        if id not in shelf.row_of:
-            raise RequestError("unknown_item", f'there is no item "{id}"', "liked")
-    liked = sorted({shelf.row_of[id] for id in request.liked})
-    by_slot: dict[Slot, list[int]] = {}
-    for row in liked:
-        by_slot.setdefault(shelf.snapshot.slots[row], []).append(row)
-    # An excluded id that has left the catalogue is excluded already.
-    excluded = sorted({shelf.row_of[id] for id in request.exclude if id in shelf.row_of})
+def filtered(shelf: Shelf, request: Filters, named: list[int]) -> Wishes:
+    """The `named` items decide the audience, where the request does not."""
+    excluded = np.zeros(len(shelf.ids), np.bool_)
+    for id in request.exclude:  # one that has left the catalogue is excluded already
+        for row in shelf.rows_named(id):
+            excluded[row] = True
+    for column, words in (
+        ("brand", request.exclude_brands),
+        ("category", request.exclude_categories),
+        ("colour", request.exclude_colours),
+    ):
+        for word in set(map(word_key, words)):
+            excluded[shelf.words[column].rows(word)] = True
     return Wishes(
-        budget=floor_minor(request.budget, shelf.currency),
-        audience=_audience(shelf, request, liked),
-        occasion=" ".join((request.occasion or "").lower().split()) or None,
-        liked={slot: np.array(rows) for slot, rows in by_slot.items()},
-        excluded=np.array(excluded) if excluded else NO_ROWS,
+        audience=_audience(shelf, request, named),
+        occasion=word_key(request.occasion or "") or None,
         price_ranges={
             slot: (ceil_minor(low, shelf.currency), min(ceil_minor(high, shelf.currency), SOLD_OUT))
             for slot, (low, high) in request.price_ranges.items()
         },
+        sizes={slot: size_codes(sizes) for slot, sizes in request.sizes.items() if sizes},
+        excluded=excluded,
+    )
+
+
+def resolve(shelf: Shelf, request: Terms, budget: float | None, kept: Sequence[Found] = ()) -> Wishes:
+    """`kept` is a box's items, where the request is to change one."""
+    liked = [locate(shelf, id, "liked").row for id in request.liked]
+    owned = {locate(shelf, id, "owned").row for id in request.owned}
+    wanted = [locate(shelf, id, "include") for id in request.include]
+    if clashing := [found.row for found in wanted if shelf.ids[found.row] in request.exclude]:
+        raise RequestError("invalid_field", f'"{shelf.ids[clashing[0]]}" is also in exclude', "include")
+    included = {row: size for row, size in (*wanted, *kept) if row not in owned}
+    wishes = filtered(shelf, request, list({*liked, *owned, *included}))
+
+    asked = {shelf.slots[row] for row in (*liked, *included)}
+    asked.update(slot for slot, (least, _) in request.counts.items() if least)
+    named = asked.union(request.price_ranges)
+    layers = named if request.layers is None else request.layers
+    return replace(
+        wishes,
+        liked=by_slot(shelf, liked),
+        owned=by_slot(shelf, [row for row in owned if shelf.suits[wishes.audience][row]]),
+        included=by_slot(shelf, included),
+        own_sizes={row: size_codes([size]) for row, size in included.items() if size},
+        budget=NO_LIMIT if budget is None else min(floor_minor(budget, shelf.currency), NO_LIMIT),
         max_items=request.max_items,
+        counts=request.counts,
+        shapes=_shapes(request, named, any(shelf.slots[row] == "dress" for row in owned)),
+        layers=tuple(slot for slot in LAYERS if slot in layers),
         variety=request.variety,
     )
 
 
-def _audience(shelf: Shelf, request: BoxRequest, liked: list[int]) -> Audience:
-    """The one asked for, else that of most liked items, else the catalogue's largest."""
-    asked = (
-        audience
-        for audience in AUDIENCES
-        if request.gender in (None, audience.gender) and request.age_group in (None, audience.age_group)
-    )
-    return max(asked, key=lambda one: (np.count_nonzero(shelf.suits[one][liked]), shelf.audience_sizes[one]))
+def locate(shelf: Shelf, id: str, field: str) -> Found:
+    """A product's id stands for its first colourway that is for sale."""
+    found = shelf.find(id)
+    if not found:
+        raise RequestError("unknown_item", f'there is no item "{id}"', field)
+    return found[0] if len(found) == 1 else min(found, key=lambda one: shelf.prices[one.row] == SOLD_OUT)
+
+
+def by_slot(shelf: Shelf, rows: Iterable[int]) -> dict[Slot, Rows]:
+    lists: dict[Slot, list[int]] = {}
+    for row in sorted(set(rows)):
+        lists.setdefault(shelf.slots[row], []).append(row)
+    return {slot: np.array(some) for slot, some in lists.items()}
+
+
+def all_rows(slots: BySlot) -> list[int]:
+    return [row for rows in slots.values() for row in rows.tolist()]
+
+
+def _shapes(request: Terms, named: set[Slot], owns_dress: bool) -> tuple[Shape, ...]:
+    if request.shapes:
+        return tuple(
+            shape for name, shape in (("separates", SEPARATES), ("dress", DRESS)) if name in request.shapes
+        )
+    if "dress" in named and named.isdisjoint(("top", "bottom")):
+        return (DRESS,)
+    return (SEPARATES, DRESS) if "dress" in named or owns_dress else (SEPARATES,)
+
+
+def _audience(shelf: Shelf, request: Filters, named: list[int]) -> Audience:
+    """The one asked for, else that of most named items, else the catalogue's largest."""
+    best, most, rows = shelf.audiences[0], -1, np.array(named, np.int64)
+    for audience in shelf.audiences:
+        if request.gender in (None, audience.gender) and request.age_group in (None, audience.age_group):
+            if (suited := np.count_nonzero(shelf.suits[audience][rows])) > most:
+                best, most = audience, int(suited)
+            if most == len(rows):
+                break
+    return best

@@ -9,7 +9,7 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from boxrec.shared.compiled import compiled
+from boxrec.shared.compiled import compiled, tight
 from boxrec.shared.release import Tile
 
 Scores = NDArray[np.uint8]
@@ -40,9 +40,9 @@ class Matrix:
             np.int64,
         ).reshape(-1, 5)
 
-    def between(self, rows: Numbers, columns: Numbers) -> Scores:
-        """The score of each row with each column. Both must be in ascending order."""
-        return _gather(self._tiles, rows, columns)
+    def between(self, rows: Numbers, columns: Numbers, least: int = 0) -> Scores:
+        """The score of each row with each column, or 0 if below `least`. Both must be in ascending order."""
+        return _gather(self._tiles, rows, columns, least)
 
 
 def _scores(tile: Tile, content: memoryview) -> Scores:
@@ -64,7 +64,7 @@ _as_pointer: Any = intrinsic(_pointer_cast)
 
 
 @compiled
-def _gather(tiles: Numbers, rows: Numbers, columns: Numbers) -> Scores:
+def _gather(tiles: Numbers, rows: Numbers, columns: Numbers, least: int) -> Scores:
     for numbers in (rows, columns):
         for index in range(1, len(numbers)):
             if numbers[index] < numbers[index - 1]:
@@ -72,14 +72,27 @@ def _gather(tiles: Numbers, rows: Numbers, columns: Numbers) -> Scores:
     scores = np.zeros((len(rows), len(columns)), np.uint8)
     for tile in range(len(tiles)):
         top, bottom, left, right, address = tiles[tile]
-        first, last = np.searchsorted(columns, left), np.searchsorted(columns, right)
+        first, last = _below(columns, left), _below(columns, right)
         if first == last:
             continue
         cells = _as_pointer(address)
         wanted = columns[first:last]
-        for row in range(np.searchsorted(rows, top), np.searchsorted(rows, bottom)):
+        for row in range(_below(rows, top), _below(rows, bottom)):
             start = (rows[row] - top) * (right - left) - left
             out = scores[row, first:last]
             for column in range(len(wanted)):
                 out[column] = cells[np.uint64(start + wanted[column])]
+    flat, floor = scores.reshape(scores.size), np.uint8(least)
+    for cell in range(len(flat)):
+        flat[cell] = flat[cell] if flat[cell] >= floor else np.uint8(0)
     return scores
+
+
+@tight
+def _below(numbers: Numbers, limit: int) -> int:
+    """How many of the numbers are. np.searchsorted takes seconds to compile."""
+    low, high = 0, len(numbers)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if numbers[middle] < limit else (low, middle)
+    return low

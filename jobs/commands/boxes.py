@@ -12,21 +12,33 @@ from boxrec.shared.errors import BoxrecError
 if TYPE_CHECKING:
     from boxrec.shared.storage import Folder
 
-
-@click.command()
-@options.store
-@click.argument("request")
-def box(store: "Folder", request: str) -> None:
-    """Print the box for a JSON request file, or for standard input with "-"."""
-    from boxrec.serve.recommender import Recommender, recommend
-    from boxrec.serve.request import BoxRequest, RequestError, parse_request
-    from boxrec.shared.storage import read_file
-
-    try:
-        parsed = parse_request(sys.stdin.buffer.read() if request == "-" else read_file(request), BoxRequest)
-        print_json(recommend(Recommender(store.location).shelf, parsed))
-    except RequestError as error:
-        raise BoxrecError(f"{request}: {error}") from error
+# One for each of serve/operations.py, which is too slow to import for --help.
+_PRINTS = {
+    "box": "the box",
+    "swap": "a box with one item swapped",
+    "additions": "the best items to add to a box",
+    "look": "the looks that complete an item",
+    "similar": "the items like an item",
+    "browse": "a page of a slot's items",
+}
 
 
-COMMANDS = [box]
+def _command(name: str, prints: str) -> click.Command:
+    @click.command(name, help=f'Print {prints}.\n\nREQUEST is a JSON file, or "-" for standard input.')
+    @options.store
+    @click.argument("request")
+    def command(store: "Folder", request: str) -> None:
+        from boxrec.serve.recommender import Recommender
+        from boxrec.serve.request import RequestError
+        from boxrec.shared.storage import read_file
+
+        content = sys.stdin.buffer.read() if request == "-" else read_file(request)
+        try:
+            print_json(Recommender(store.location).ask(name, content))
+        except RequestError as error:
+            raise BoxrecError(f"{request}: {error}") from error
+
+    return command
+
+
+COMMANDS = [_command(name, prints) for name, prints in _PRINTS.items()]

@@ -56,7 +56,7 @@ def changes_for(shelf: Shelf, update: StockUpdate) -> Iterator[StockChange]:
     for row, size in shelf.find(update.id):
         if not wanted:
             yield StockChange(row, size, update.stock, price)
-        elif size_key(size) == wanted if size else _has_size(shelf, row, wanted):
+        elif size_key(size) == wanted if size else shelf.stock.has_size(row, update.size or ""):
             yield StockChange(row, update.size, update.stock, price)
 
 
@@ -69,8 +69,3 @@ def changes_since(database: Database, shelf: Shelf, since: int) -> Iterator[Stoc
 def overriding_from(release: Release) -> int:
     """Changes from this moment on override the catalogue. A file dated ahead is not that new."""
     return moment(min(release.exported, release.built))
-
-
-def _has_size(shelf: Shelf, row: int, key: str) -> bool:
-    stock = shelf.stock
-    return stock.size_codes.get(key, -1) in stock.sizes[stock.variants(row)].tolist()

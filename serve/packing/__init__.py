@@ -11,8 +11,9 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from boxrec.serve.packing import exact, olr
-from boxrec.serve.packing.exact import Flags, Integers
+from boxrec.serve.packing.arrays import UNLIMITED, Flags, Integers
 from boxrec.serve.packing.roles import find_roles
+from boxrec.serve.packing.tiers import ROLES
 
 Id = TypeVar("Id", bound=Hashable)
 
@@ -64,11 +65,11 @@ def _money(amount: int | None, name: str) -> int:
 
 def _exact(prices: Integers, outfits: Integers, budget: int) -> tuple[Flags, bool]:
     box, ones, zeros = np.zeros(len(prices), np.bool_), np.ones(len(outfits), np.int64), np.zeros_like(prices)
-    roles = find_roles(outfits, len(prices))
-    search = partial(exact.search, prices, roles, outfits, ones, zeros, budget, len(prices), box)
+    roles, counts = find_roles(outfits, len(prices)), np.array([(0, len(prices)) for _ in ROLES])
+    search = partial(exact.search, prices, roles, outfits, ones, zeros, counts, budget, len(prices), box)
     if not search(_BRIEF):
         # Compiled code is deaf to Ctrl-C, so a long search runs beside the caller.
-        thread = threading.Thread(target=search, args=(exact.UNLIMITED,), daemon=True)
+        thread = threading.Thread(target=search, args=(UNLIMITED,), daemon=True)
         thread.start()
         thread.join()
     return box, True

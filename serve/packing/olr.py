@@ -7,12 +7,14 @@ that has been in its box longest.
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+
+Prices = Sequence[int] | Mapping[int, int]
 
 
 def paginate(
-    prices: Sequence[int], outfits: Sequence[tuple[int, ...]], budget: int, max_items: int | None = None
+    prices: Prices, outfits: Sequence[tuple[int, ...]], budget: int, max_items: int | None = None
 ) -> list[list[int]]:
     """Shares the outfits out among few boxes, each a list of indices into `outfits`.
 
@@ -26,7 +28,7 @@ def paginate(
 
 
 def fullest_box(
-    prices: Sequence[int], outfits: Sequence[tuple[int, ...]], budget: int, max_items: int | None = None
+    prices: Prices, outfits: Sequence[tuple[int, ...]], budget: int, max_items: int | None = None
 ) -> list[int]:
     """The items of the box that was given the most outfits."""
     fullest: list[int] = max(paginate(prices, outfits, budget, max_items), key=len, default=[])
@@ -35,7 +37,7 @@ def fullest_box(
 
 @dataclass(frozen=True, slots=True)
 class _Problem:
-    prices: Sequence[int]
+    prices: Prices
     items_of: Sequence[tuple[int, ...]]
     budget: int
     max_items: int

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from boxrec.serve.packing.exact import LEAF, MIDDLE, OUTER, Flags, Integers
-from boxrec.shared.compiled import compiled
+from boxrec.serve.packing.arrays import Flags, Integers
+from boxrec.serve.packing.tiers import LEAF, MIDDLE, OUTER
+from boxrec.shared.compiled import compiled, inner
 
 _FEW_MIDDLE = 12
 _DENSE = 0.25
@@ -28,7 +29,7 @@ def find_roles(outfits: Integers, items: int) -> Integers:
     return roles
 
 
-@compiled
+@inner
 def _independent_items(outfits: Integers, free: Flags) -> Flags:
     """Many free items of which no two share an outfit. It tries by position in the outfit, and by rarity."""
     flat, width = outfits.ravel(), outfits.shape[1]

@@ -10,8 +10,8 @@ from starlette.testclient import TestClient
 
 import boxrec
 from boxrec.serve.app import create_app
+from boxrec.serve.boxes import recommend
 from boxrec.serve.follower import Follower
-from boxrec.serve.recommender import recommend
 from boxrec.serve.request import BoxRequest
 from boxrec.shared.events.database import Database
 from boxrec.shared.release import roll_back

@@ -1,13 +1,15 @@
 import random
+from collections import Counter
 from itertools import combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boxrec
-from boxrec.serve.packing import exact
+from boxrec.serve.packing import exact, tiers
+from boxrec.serve.packing.arrays import UNLIMITED
 
 
 def subsets(items):
@@ -80,30 +82,40 @@ def test_outfits_that_share_nothing_are_bought_cheapest_first():
     assert len(boxrec.pack(prices, outfits, 60_000).outfits) == (running <= 60_000).sum()
 
 
-@given(slotted_outfits(), st.integers(0, 9), st.randoms(use_true_random=False))
-def test_the_search_finds_the_most_value_under_a_limit_on_items(case, most_items, generator):
-    prices, outfits, budget = case
-    ids = list(prices)
-    rows = np.array([[ids.index(item) for item in outfit] for outfit in outfits], np.int64).reshape(-1, 3)
-    costs = np.array(list(prices.values()))
-    roles = np.array([{"t": exact.LEAF, "b": exact.MIDDLE, "s": exact.OUTER}[item[0]] for item in ids])
+@settings(max_examples=600)
+@given(st.integers(0, 10**9))
+def test_the_search_finds_the_most_value_under_every_limit(seed):
+    generator = random.Random(seed)
+    sizes = [generator.randint(0, most) for most in (2, 3, 3, 2)]
+    roles = np.repeat(tiers.ROLES, sizes)
+    shoes, bottoms, tops, dresses = ([*np.flatnonzero(roles == role), -1] for role in tiers.ROLES)  # or owned
+    possible = [*product(tops, bottoms, shoes), *product(dresses, [-1], shoes)]
+    outfits = [outfit for outfit in possible if generator.random() < 0.5]
+    prices = np.array([generator.randint(1, 9) for _ in roles], np.int64)
     values = np.array([generator.randint(20, 30) for _ in outfits], np.int64)
-    penalties = np.array([generator.randint(0, 19) for _ in ids])
+    penalties = np.array([generator.randint(0, 19) for _ in roles], np.int64)
+    counts = np.array(
+        [sorted((generator.choice([0, 0, size, 1]), generator.randint(0, 3))) for size in sizes]
+    )
+    budget, most_items = generator.randint(0, 50), generator.randint(0, 10)
 
     def worth(box):
-        return sum(
-            value for row, value in zip(rows.tolist(), values, strict=True) if box.issuperset(row)
-        ) - sum(penalties[list(box)])
+        made = [set(outfit) <= {*box, -1} for outfit in outfits]
+        return values[made].sum() - penalties[list(box)].sum()
 
-    box = np.zeros(len(ids), bool)
-    assert exact.search(costs, roles, rows, values, penalties, budget, most_items, box, exact.UNLIMITED)
-    allowed = [
-        some
-        for some in subsets(range(len(ids)))
-        if len(some) <= most_items and costs[list(some)].sum() <= budget
-    ]
-    assert set(np.flatnonzero(box).tolist()) in allowed
-    assert worth(set(np.flatnonzero(box).tolist())) == max(map(worth, allowed))
+    def is_allowed(box):
+        taken = Counter(roles[list(box)].tolist())
+        within = all(least <= taken[role] <= most for role, (least, most) in enumerate(counts))
+        return within and len(box) <= most_items and prices[list(box)].sum() <= budget
+
+    box, rows = np.zeros(len(roles), bool), np.array(outfits, np.int64).reshape(-1, 3)
+    assert exact.search(prices, roles, rows, values, penalties, counts, budget, most_items, box, UNLIMITED)
+    found = set(np.flatnonzero(box).tolist())
+    if allowed := list(filter(is_allowed, subsets(range(len(roles))))):
+        assert found in allowed
+        assert worth(found) == max(map(worth, allowed))
+    else:
+        assert not found
 
 
 def test_a_search_that_runs_out_of_work_says_so_and_keeps_the_budget():
@@ -111,11 +123,20 @@ def test_a_search_that_runs_out_of_work_says_so_and_keeps_the_budget():
     outfits = np.array(list(product(range(32), range(32, 42), range(42, 50))))[generator.random(2560) < 0.3]
     prices, roles = (
         generator.integers(500, 600, 50),
-        np.repeat([exact.LEAF, exact.MIDDLE, exact.OUTER], [32, 10, 8]),
+        np.repeat([tiers.LEAF, tiers.MIDDLE, tiers.OUTER], [32, 10, 8]),
     )
     box = np.zeros(50, bool)
     assert not exact.search(
-        prices, roles, outfits, np.ones(len(outfits), int), 0 * prices, 8000, 16, box, 5000
+        prices,
+        roles,
+        outfits,
+        np.ones(len(outfits), int),
+        0 * prices,
+        np.array([(0, 50)] * 4),
+        8000,
+        16,
+        box,
+        5000,
     )
     assert 0 < prices[box].sum() <= 8000
 

@@ -1,0 +1,132 @@
+"""The method `best`: the box of most outfits from the pool, by exact search."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from boxrec.serve.assembly import NOTHING, Outfits, assemble
+from boxrec.serve.cheapest import cheapest_box
+from boxrec.serve.layers import missing_layers, with_layers
+from boxrec.serve.packing import exact
+from boxrec.serve.packing.arrays import Flags
+from boxrec.serve.packing.tiers import LEAST, ROLES
+from boxrec.serve.pool import Pool, best_connected
+from boxrec.serve.retrieval import FARTHEST, NO_CANDIDATES, Candidates, committed
+from boxrec.serve.shelf import LAYERS, Rows, Shelf
+from boxrec.serve.wishes import Wishes, all_rows, by_slot
+from boxrec.shared.items import Slot
+from boxrec.shared.matches import Numbers
+
+WORK = 3_000_000  # to prove the number of outfits
+TIE_WORK = 100_000  # to choose among boxes that have that number
+
+# One integer ranks boxes by outfits, then by distance from taste, then by the outfits' scores.
+_OUTFIT, _DISTANCE = 1 << 40, 1 << 21
+_BY_ROLE: tuple[Slot, ...] = ("shoes", "bottom", "top", "dress")
+_ROLES = np.array(ROLES)
+
+
+class Choice(NamedTuple):
+    pool: Rows  # what could be bought, besides the included items
+    items: list[int]  # to buy; none where there is no box
+    outfits: Outfits | None  # all that those and the owned items make
+    optimal: bool
+
+
+def best(shelf: Shelf, wishes: Wishes, work: int = WORK) -> Choice:
+    for richer in _richer_wishes(shelf, wishes):
+        choice = _pack(shelf, richer, best_connected(shelf, richer), work)
+        if choice.outfits and _has_shapes(shelf, choice.outfits, richer.counts.keys() - wishes.counts.keys()):
+            # A layer that was only wished for takes money that might have made another outfit.
+            required = replace(wishes, layers=())
+            added = len(all_rows(richer.included)) - len(all_rows(wishes.included))
+            return choice._replace(optimal=choice.optimal and added == len(missing_layers(required)))
+    choice = _pack(shelf, wishes, best_connected(shelf, wishes), work)
+    if not choice.items and (cheapest := cheapest_box(shelf, wishes)) and cheapest.total <= wishes.budget:
+        return _from_cheapest(shelf, wishes, cheapest.prices, work)
+    return choice
+
+
+def _richer_wishes(shelf: Shelf, wishes: Wishes) -> Iterator[Wishes]:
+    """With what the count of outfits alone would never buy: layers, and with variety each shape asked for."""
+    mixed = wishes
+    if wishes.variety and len(wishes.shapes) > 1:
+        free = (slot for slot in _BY_ROLE[2:] if slot not in wishes.counts and not len(wishes.held(slot)))
+        mixed = replace(
+            wishes, counts={slot: (1, wishes.open_places(slot)[1]) for slot in free} | dict(wishes.counts)
+        )
+    if missing_layers(wishes):
+        bare = replace(
+            mixed, counts={slot: ends for slot, ends in mixed.counts.items() if slot not in LAYERS}
+        )
+        yield with_layers(shelf, mixed, _pack(shelf, bare, best_connected(shelf, bare), TIE_WORK).items)
+    if mixed.counts != wishes.counts:
+        yield mixed
+
+
+def _has_shapes(shelf: Shelf, outfits: Outfits, slots: set[Slot]) -> bool:
+    return slots <= {shelf.slots[row] for row in set(outfits.items[:, 0].tolist())}
+
+
+def _from_cheapest(shelf: Shelf, wishes: Wishes, prices: dict[int, int], work: int) -> Choice:
+    """Adds the cheapest box to the pool, and starts the search from it."""
+    wishes = wishes.including(shelf, [row for row in prices if shelf.slots[row] in LAYERS])
+    pool = dict(best_connected(shelf, wishes))
+    for slot, rows in by_slot(shelf, [row for row in prices if shelf.slots[row] not in LAYERS]).items():
+        found = pool.get(slot, NO_CANDIDATES)
+        if wishes.variety:
+            found = found.take(shelf.likeness.distinct(slot, found.rows, rows, len(found.rows)))
+        own_prices = np.array([prices[row] for row in rows.tolist()])
+        pool[slot] = found.joined(Candidates(rows, own_prices, np.full(len(rows), FARTHEST)))
+    return _pack(shelf, wishes, pool, work, start=list(prices))
+
+
+def _pack(shelf: Shelf, wishes: Wishes, pool: Pool, work: int, start: list[int] | None = None) -> Choice:
+    lists = [pool.get(slot, NO_CANDIDATES) for slot in _BY_ROLE]
+    rows, prices, distances = map(np.concatenate, zip(*lists, strict=True))
+    counts = np.array([wishes.open_places(slot) for slot in _BY_ROLE])
+    included = all_rows(wishes.included)
+    budget, room = wishes.budget - committed(shelf, wishes), wishes.max_items - len(included)
+    layers = [wishes.open_places(slot) for slot in LAYERS]
+    if min(budget, room, counts.min()) < 0 or any(least or most < 0 for least, most in layers):
+        return Choice(rows, [], None, True)
+
+    slots = {slot: _with_held(pool[slot].rows, wishes.held(slot)) for slot in wishes.slots}
+    outfits = assemble(shelf, wishes.shapes, slots)
+    positions = np.full(
+        len(shelf.ids) + 1, NOTHING
+    )  # a held item is in any box, so an outfit needs NOTHING of it
+    positions[rows] = np.arange(len(rows))
+    items, roles = positions[outfits.items], _ROLES.repeat([len(found.rows) for found in lists])
+    box = np.isin(rows, start) if start else np.zeros(len(rows), np.bool_)
+
+    def search(values: Numbers, penalties: Numbers, work: int) -> bool:
+        return exact.search(prices, roles, items, values, penalties, counts, budget, room, box, work)
+
+    optimal = search(np.ones(len(items), np.int64), np.zeros(len(rows), np.int64), work)
+    search(outfits.scores + _OUTFIT, distances * _DISTANCE, TIE_WORK)
+    made = exact.made(box, items)
+    bought = _needed(box, items[made], roles, counts)
+    if bought is None or not made.any() or not len(bought) + len(included):
+        return Choice(rows, [], None, optimal)
+    return Choice(rows, sorted(rows[bought].tolist() + included), outfits.take(made), optimal)
+
+
+def _with_held(rows: Rows, held: Rows) -> Rows:
+    return np.sort(np.concatenate((rows, held))) if len(held) else rows
+
+
+def _needed(box: Flags, outfits: Numbers, roles: Numbers, counts: Numbers) -> Numbers | None:
+    """The box's items that are in an outfit or make up a least count. None if it has too few."""
+    needed = np.zeros(len(box) + 1, np.bool_)
+    needed[outfits] = True
+    needed = needed[:-1]
+    for role, least in enumerate(counts[:, LEAST].tolist()):
+        if least:
+            own = np.flatnonzero(box & (roles == role))
+            if len(own) < least:
+                return None
+            needed[own[np.argsort(~needed[own], kind="stable")[:least]]] = True
+    return needed.nonzero()[0]
