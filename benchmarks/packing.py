@@ -11,14 +11,13 @@ from benchmarks.cells import cell_requests
 from benchmarks.timing import seconds
 from boxrec.serve.assembly import assemble
 from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.wishes import by_slot
 
 
 def instance(shelf: Shelf, pool: list[str]) -> tuple[dict[int, int], list[tuple[int, ...]]]:
-    rows = np.sort([shelf.row_of[id] for id in pool])
-    rows, items, _ = assemble(shelf, [np.intersect1d(rows, shelf.rows_of[slot]) for slot in OUTFIT])
-    return dict(zip(rows.tolist(), shelf.prices[rows].tolist(), strict=True)), list(
-        map(tuple, rows[items].tolist())
-    )
+    rows = [shelf.row_of[id] for id in pool]
+    outfits = assemble(shelf, [OUTFIT], by_slot(shelf, rows)).items.tolist()
+    return dict(zip(rows, shelf.prices[rows].tolist(), strict=True)), list(map(tuple, outfits))
 
 
 def cp_sat(

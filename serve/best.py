@@ -77,7 +77,7 @@ def _from_cheapest(shelf: Shelf, wishes: Wishes, prices: dict[int, int], work: i
     for slot, rows in by_slot(shelf, [row for row in prices if shelf.slots[row] not in LAYERS]).items():
         found = pool.get(slot, NO_CANDIDATES)
         if wishes.variety:
-            found = found.take(shelf.likeness.distinct(slot, found.rows, rows, len(found.rows)))
+            found = found.take(shelf.likeness.unlike(slot, found.rows, rows))
         own_prices = np.array([prices[row] for row in rows.tolist()])
         pool[slot] = found.joined(Candidates(rows, own_prices, np.full(len(rows), FARTHEST)))
     return _pack(shelf, wishes, pool, work, start=list(prices))

@@ -60,9 +60,7 @@ def _by_price(shelf: Shelf, wishes: Wishes, slot: Slot) -> _List:
         rows, prices = rows[cheap], prices[cheap]
     order = np.argsort(prices, kind="stable")[: SEARCHED[-1]]
     if wishes.variety:
-        order = order[
-            shelf.likeness.distinct(slot, rows[order], wishes.held(slot), len(order), mutually=False)
-        ]
+        order = order[shelf.likeness.unlike(slot, rows[order], wishes.held(slot))]
     return _List(rows[order], prices[order])
 
 

@@ -29,7 +29,7 @@ def browse(shelf: Shelf, request: BrowseRequest) -> Listing:
     """A page of a slot's items, those that go with most others first."""
     wishes = filtered(shelf, request, [])
     rows, prices = eligible(shelf, wishes, request.slot)
-    found = Candidates(rows, prices, (UNIT * (1 - shelf.versatility[rows])).astype(np.int64))
+    found = Candidates(rows, prices, (UNIT * (1 - shelf.popularity.versatility[rows])).astype(np.int64))
     if request.category is not None:
         found = found.take(np.isin(rows, shelf.words["category"].rows(request.category), kind="table"))
     order = by_distance(preferred(shelf, wishes, request.slot, found).distances)

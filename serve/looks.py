@@ -1,6 +1,7 @@
 """Complete the look: a few outfits around one item, for its product page."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,20 @@ from boxrec.serve.assembly import DRESS, NOTHING, SEPARATES, Outfits, Shape, ass
 from boxrec.serve.box import Looks, Note
 from boxrec.serve.boxes import new_box_id
 from boxrec.serve.request import LookRequest
-from boxrec.serve.retrieval import UNIT, Candidates, eligible, nearest, preferred
+from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, by_slot, filtered, locate
+from boxrec.shared.compiled import compiled
 from boxrec.shared.items import Slot
+from boxrec.shared.matches import Numbers, Scores
 
-HUBS = 1.0  # how much is held against an item for going with everything
+# So that a few items do not fill every page. Both are in units of a pair's score.
+FAIRNESS = 1.3  # times its advantage is held against an item that goes with everything
+LUCK = 0.2  # the most that is drawn against an item, anew for each viewed item but the same each time
+
+WEAKEST = 0.5  # the weight of a look's weakest pair, beside its items' own scores
 
 
 class _Reach(NamedTuple):
@@ -109,40 +116,35 @@ def _best_outfits(
     slots = by_slot(shelf, held)
     open_slots = [slot for slot in shape if slot and slot not in slots]
     depth = max(round(reach.outfits ** (1 / max(len(open_slots), 2))), 2 * count)
-    distances = np.zeros(len(shelf.ids) + 1, np.int64)
+    lists = {}
     for slot in open_slots:
         found = _partners(shelf, wishes, slot, held)
-        found = found.take(nearest(found.rows, found.distances, depth, shelf.likeness.styles, True))
-        slots[slot], distances[found.rows] = found.rows, found.distances
-    outfits = assemble(shelf, [shape], slots)
-    costs = distances[outfits.items].sum(axis=1) - outfits.scores * (UNIT / 255)
-    chosen: list[int] = []
-    while len(chosen) < count and len(costs) and costs[best := int(costs.argmin())] < np.inf:
-        chosen.append(best)
-        costs[best] = np.inf
-        for slot in open_slots:
-            costs[_alike(shelf, slot, slots[slot], outfits.items[:, shape.index(slot)], best)] = np.inf
-    return [outfits.take(np.array([place])) for place in chosen]
-
-
-def _alike(shelf: Shelf, slot: Slot, rows: Rows, column: Rows, taken: int) -> np.ndarray:
-    """Which of the `column`, drawn from `rows`, are like the one at `taken`."""
-    alike = np.ones(len(shelf.ids), np.bool_)
-    alike[rows[shelf.likeness.distinct(slot, rows, np.array([column[taken]]), len(rows), mutually=False)]] = (
-        False
+        lists[slot] = found.take(nearest(found.rows, found.distances, depth, shelf.likeness.styles, True))
+    outfits = assemble(shelf, [shape], slots | {slot: found.rows for slot, found in lists.items()})
+    places = {
+        slot: found.rows.searchsorted(outfits.items[:, shape.index(slot)]) for slot, found in lists.items()
+    }
+    merits = sum(
+        (FARTHEST - lists[slot].distances[own] for slot, own in places.items()),
+        outfits.scores * (WEAKEST * UNIT / 255),
     )
-    return alike[column]
+    chosen: list[Outfits] = []
+    while len(chosen) < count and merits.any():
+        best = merits.argmax(keepdims=True)
+        chosen.append(outfits.take(best))
+        for slot, own in places.items():
+            merits *= shelf.likeness.unlike(slot, lists[slot].rows, lists[slot].rows[own[best]])[own]
+    return chosen
 
 
 def _partners(shelf: Shelf, wishes: Wishes, slot: Slot, held: Sequence[int]) -> Candidates:
     """What matches all that is held. The better it matches, for how well it matches anything, the nearer."""
     rows, prices = eligible(shelf, wishes, slot)
-    scores = np.array([shelf.scores(shelf.slots[row], np.array([row]), slot, rows)[0] for row in held])
-    weakest = scores.min(axis=0)
-    matching = weakest.nonzero()[0]
-    rows, fit = rows[matching], weakest[matching] / 255
-    distances = (UNIT * (1 - fit + HUBS * shelf.versatility[rows])).astype(np.int64)
-    return preferred(shelf, wishes, slot, Candidates(rows, prices[matching], distances))
+    weakest = reduce(
+        np.minimum, (shelf.scores(shelf.slots[row], np.array([row]), slot, rows)[0] for row in held)
+    )
+    advantages = shelf.popularity.advantages[shelf.slots[held[0]]]
+    return preferred(shelf, wishes, slot, Candidates(*_matching(rows, prices, weakest, advantages, held[0])))
 
 
 def _add_layer(shelf: Shelf, wishes: Wishes, looks: list[_Look], slot: Slot) -> None:
@@ -151,3 +153,17 @@ def _add_layer(shelf: Shelf, wishes: Wishes, looks: list[_Look], slot: Slot) -> 
         if len(found.rows):
             look.layers.append(int(found.rows[found.distances.argmin()]))
             wishes = wishes.excluding(look.layers)
+
+
+@compiled
+def _matching(
+    rows: Rows, prices: Numbers, scores: Scores, advantages: np.ndarray, seed: int
+) -> tuple[Rows, Numbers, Numbers]:
+    """The rows that match, with their prices and distances. `rows` and `prices` are overwritten."""
+    distances, count, step = np.empty(len(rows), np.int64), 0, (seed + 1) * 0x9E3779B1 % 2**32 | 1
+    for position, row in enumerate(rows):
+        luck = (row + 1) * step % 2**32 / 2**32
+        distances[count] = UNIT * (1 - scores[position] / 255 + FAIRNESS * advantages[row] + LUCK * luck)
+        rows[count], prices[count] = row, prices[position]
+        count += scores[position] > 0
+    return rows[:count], prices[:count], distances[:count]

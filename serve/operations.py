@@ -45,4 +45,5 @@ def warm_up(shelf: Shelf) -> None:
     """Runs every kernel, so that no request waits for one to compile."""
     for budget in (1e13, 1e-9):
         recommend(shelf, BoxRequest(budget, liked=tuple(shelf.ids[:1]), sizes={"bag": ("M",)}))
+    complete_look(shelf, LookRequest(shelf.ids[0]))
     additions(shelf, AdditionsRequest(sizes={"top": ("M",)}))

@@ -17,6 +17,8 @@ Pool = Mapping[Slot, Candidates]
 
 WIDE: dict[Slot, int] = {"top": 256, "bottom": 80, "shoes": 64, "dress": 192, "outerwear": 128, "bag": 128}
 POOL: dict[Slot, int] = {"top": 32, "bottom": 10, "shoes": 8, "dress": 24}
+PER_COLOUR: dict[Slot, int] = {"top": 3, "bottom": 2, "shoes": 2, "dress": 3}  # in the pool, with variety
+ENOUGH = 6
 TASTE = 2.0  # how fast an item's weight falls with its distance
 EVEN = (
     0.5  # with variety, this share of its slot's mean price is added to each, so that the cheapest gain less
@@ -43,7 +45,9 @@ def best_connected(shelf: Shelf, wishes: Wishes) -> Pool:
 
 
 def weights_of(found: Candidates, wishes: Wishes) -> Weights:
-    return _weights(found.prices, found.distances, wishes.budget, EVEN * wishes.variety)
+    """Nearer and cheaper is heavier. With variety, being below its share of the budget gains an item nothing."""
+    floor, even = (wishes.budget // wishes.max_items, EVEN) if wishes.variety else (0, 0.0)
+    return _weights(found.prices, found.distances, wishes.budget, floor, even)
 
 
 def _narrowed(shelf: Shelf, wishes: Wishes, shape: Shape, lists: Pool) -> dict[Slot, Candidates]:
@@ -63,9 +67,15 @@ def _narrowed(shelf: Shelf, wishes: Wishes, shape: Shape, lists: Pool) -> dict[S
                 best = rows[slot][ranked]
                 ranked = found.rows.searchsorted(best[~np.isin(best, held)])
             if wishes.variety:
-                ranked = ranked[shelf.likeness.distinct(slot, found.rows[ranked], held, size - len(held))]
+                ranked = ranked[_varied(shelf, slot, found.rows[ranked], held, size - len(held))]
             pool[slot] = found.take(np.sort(ranked[: size - len(held)]))
     return pool
+
+
+def _varied(shelf: Shelf, slot: Slot, rows: Numbers, held: Rows, count: int) -> Numbers:
+    """The limit on one colour is lifted where there are too few colours for it."""
+    varied = shelf.likeness.distinct(slot, rows, held, count, PER_COLOUR[slot])
+    return varied if len(varied) >= min(count, ENOUGH) else shelf.likeness.distinct(slot, rows, held, count)
 
 
 def _with_held(wishes: Wishes, slot: Slot, found: Candidates) -> tuple[Rows, Weights]:
@@ -81,12 +91,12 @@ def _with_held(wishes: Wishes, slot: Slot, found: Candidates) -> tuple[Rows, Wei
 
 
 @compiled
-def _weights(prices: Numbers, distances: Numbers, budget: int, even: float) -> Weights:
+def _weights(prices: Numbers, distances: Numbers, budget: int, floor: int, even: float) -> Weights:
     mean = 0.0
     for price in prices:
         mean += price / len(prices)
     weights = np.empty(len(prices), np.float32)
     for position, price in enumerate(prices):
-        cheapness = min(mean / max(price + even * mean, 1), 1e3) * (price <= budget)
+        cheapness = (floor + mean) / (max(price, floor, 1) + even * mean) * (price <= budget)
         weights[position] = np.exp(np.float32(-TASTE / UNIT * distances[position])) * cheapness
     return weights

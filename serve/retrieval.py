@@ -105,7 +105,7 @@ def _appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> np.ndarray:
         for other, some in anchors.items()
         if shelf.snapshot.meets(slot, other)
     ]
-    return np.concatenate(scores).mean(axis=0) / 255 if scores else shelf.versatility[rows]
+    return np.concatenate(scores).mean(axis=0) / 255 if scores else shelf.popularity.versatility[rows]
 
 
 @compiled

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from boxrec.serve.index import Index, word_key
 from boxrec.serve.merchandising import Merchandising
+from boxrec.serve.popularity import Popularity
 from boxrec.serve.rules import Rule
 from boxrec.serve.stock import SOLD_OUT, UNCOUNTED, Stock, StockChange
 from boxrec.serve.variety import Likeness
@@ -23,8 +24,6 @@ Rows = NDArray[np.int64]  # of the snapshot's table, ascending
 OUTFIT: tuple[Slot, Slot, Slot] = ("top", "bottom", "shoes")
 LAYERS: tuple[Slot, Slot] = ("outerwear", "bag")
 NO_ROWS: Rows = np.empty(0, np.int64)
-
-PARTNERS_SAMPLED = 128
 
 
 class Audience(NamedTuple):
@@ -81,7 +80,7 @@ class Shelf:
         self.likeness = Likeness(
             self.vectors, styles, self.categories, self.words["colour"].codes, self.rows_of
         )
-        self.versatility = np.concatenate([self._versatility(slot) for slot in SLOTS])
+        self.popularity = Popularity(snapshot, self.rows_of)
 
     def find(self, id: str) -> list[Found]:
         """By an item's id, else by the shop's id of a product (each of its colours), a variant or a SKU."""
@@ -151,18 +150,6 @@ class Shelf:
         item, thumbnail = self.item(row), f"/thumbnails/{self.snapshot.items.columns['photo'][row]}"
         shown = self._shown[row] = view(item, self.currency, thumbnail), item.variants
         return shown
-
-    def _versatility(self, slot: Slot) -> NDArray[np.float64]:
-        """The share of a sample of tops, bottoms and shoes that each of a slot's items matches."""
-        rows = self.rows_of[slot]
-        shares = [
-            (self.scores(slot, rows, other, partners[:: 1 + len(partners) // PARTNERS_SAMPLED]) > 0).mean(
-                axis=1
-            )
-            for other in OUTFIT
-            if len(partners := self.rows_of[other]) and self.snapshot.meets(slot, other)
-        ]
-        return np.mean(shares, axis=0) if shares else np.zeros(len(rows))
 
 
 _ORDER = {slot: place for place, slot in enumerate(SLOTS)}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boxrec.serve.index import BLANK
 from boxrec.shared.compiled import compiled, tight
@@ -14,6 +15,8 @@ from boxrec.shared.matches import Numbers
 CLOSEST_SHARE, NEAR_IDENTICAL = 0.01, (0.1, 0.5)
 SAME_KIND = 1.5  # times as far still counts, for two of one category and colour
 _SAMPLED = 256
+_ANY = 1 << 30
+_STYLE, _CATEGORY, _COLOUR = 0, 1, 2
 
 
 class Likeness:
@@ -28,18 +31,22 @@ class Likeness:
         rows_of: Mapping[Slot, Numbers],
     ) -> None:
         self.styles: Numbers = np.unique(styles, return_inverse=True)[1]  # numbered from 0
-        unknown = (categories == BLANK) | (colours == BLANK)
-        self._kinds = np.where(unknown, np.arange(len(styles)), categories - 3 * colours)
+        categories, colours = (
+            np.where(codes == BLANK, np.arange(len(codes)), codes) for codes in (categories, colours)
+        )
+        self._traits = np.column_stack((self.styles, categories, colours))
         self._vectors = vectors
         self._limits = {slot: _near_identical(vectors[rows]) for slot, rows in rows_of.items()}
 
     def distinct(
-        self, slot: Slot, rows: Numbers, held: Numbers, count: int, mutually: bool = True
+        self, slot: Slot, rows: Numbers, held: Numbers, count: int, per_colour: int = _ANY
     ) -> Numbers:
         """The positions of the first `count` rows that are unlike those `held`, and unlike each other."""
-        return _distinct(
-            rows, held, count, mutually, self._limits[slot], self.styles, self._kinds, self._vectors
-        )
+        return _distinct(rows, held, count, per_colour, self._limits[slot], self._traits, self._vectors)
+
+    def unlike(self, slot: Slot, rows: Numbers, held: Numbers) -> NDArray[np.bool_]:
+        """Which rows are unlike all those `held`."""
+        return _unlike(rows, held, self._limits[slot], self._traits, self._vectors)
 
 
 def _near_identical(vectors: Vectors) -> int:
@@ -59,27 +66,43 @@ def squared_distance(vectors: Vectors, one: int, other: int) -> int:
     return int(total)
 
 
+@tight
+def _is_unlike(row: int, others: Numbers, limit: int, traits: Numbers, vectors: Vectors) -> bool:
+    for other in others:
+        same_kind = (
+            traits[row, _CATEGORY] == traits[other, _CATEGORY]
+            and traits[row, _COLOUR] == traits[other, _COLOUR]
+        )
+        reach = limit * SAME_KIND**2 if same_kind else limit
+        if traits[row, _STYLE] == traits[other, _STYLE] or squared_distance(vectors, row, other) < reach:
+            return False
+    return True
+
+
+@compiled
+def _unlike(rows: Numbers, held: Numbers, limit: int, traits: Numbers, vectors: Vectors) -> NDArray[np.bool_]:
+    unlike = np.zeros(len(rows), np.bool_)
+    for position, row in enumerate(rows):
+        unlike[position] = _is_unlike(row, held, limit, traits, vectors)
+    return unlike
+
+
 @compiled
 def _distinct(
-    rows: Numbers,
-    held: Numbers,
-    count: int,
-    mutually: bool,
-    limit: int,
-    styles: Numbers,
-    kinds: Numbers,
-    vectors: Vectors,
+    rows: Numbers, held: Numbers, count: int, per_colour: int, limit: int, traits: Numbers, vectors: Vectors
 ) -> Numbers:
-    positions, found = np.empty(min(count, len(rows)), np.int64), 0
+    positions, taken, found = np.empty(count, np.int64), np.empty(count, np.int64), 0
     for position, row in enumerate(rows):
-        if found == len(positions):
+        if found == count:
             break
-        for earlier in range(len(held) + found * mutually):
-            other = held[earlier] if earlier < len(held) else rows[positions[earlier - len(held)]]
-            reach = limit * (SAME_KIND**2 if kinds[row] == kinds[other] else 1.0)
-            if styles[row] == styles[other] or squared_distance(vectors, row, other) < reach:
-                break
-        else:
-            positions[found] = position
+        same_colour = 0
+        for other in taken[:found]:
+            same_colour += traits[row, _COLOUR] == traits[other, _COLOUR]
+        if (
+            same_colour < per_colour
+            and _is_unlike(row, held, limit, traits, vectors)
+            and _is_unlike(row, taken[:found], limit, traits, vectors)
+        ):
+            positions[found], taken[found] = position, row
             found += 1
     return positions[:found]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boxrec
-from boxrec.serve import pool
+from boxrec.serve.narrowing import narrow
 
 SLOTS = ("top", "bottom", "shoes")
 
@@ -200,13 +200,15 @@ def test_narrowing_equals_the_plain_formula(seed, tops, bottoms, shoes):
     sizes = (tops, bottoms, shoes)
     matches = [(generator.random(shape) < 0.6).astype(np.uint8) * 200 for shape in combinations(sizes, 2)]
     weights = [
-        generator.integers(1, 5, size).astype(np.float32) for size in sizes
+        generator.integers(1, 3, size).astype(np.float32) for size in sizes
     ]  # whole, so that sums are exact
     outfits = np.einsum("tb,ts,bs,t,b,s->tbs", *(matrix > 0 for matrix in matches), *weights)
-    kept = [np.arange(size) for size in sizes]
-    while any(len(slot) > least for slot, least in zip(kept, pool.POOL, strict=True)):
+    kept, least = [np.arange(size) for size in sizes], (32, 10, 8)
+    while any(len(slot) > size for slot, size in zip(kept, least, strict=True)):
         left = outfits[np.ix_(*kept)]
-        for axis, (others, least) in enumerate(zip(((1, 2), (0, 2), (0, 1)), pool.POOL, strict=True)):
+        for axis, others in enumerate(((1, 2), (0, 2), (0, 1))):
             ranked = np.argsort(-left.sum(axis=others), kind="stable")
-            kept[axis] = np.sort(kept[axis][ranked[: max(least, len(ranked) // 2)]])
-    assert [slot.tolist() for slot in pool._narrow(*matches, *weights)] == [slot.tolist() for slot in kept]
+            kept[axis] = np.sort(kept[axis][ranked[: max(least[axis], len(ranked) // 2)]])
+    for ranked, expected, size in zip(narrow(*matches, *weights, least), kept, sizes, strict=True):
+        assert sorted(ranked[: len(expected)]) == expected.tolist()
+        assert sorted(ranked) == list(range(size))
