@@ -12,7 +12,7 @@ from boxrec.serve.box import Looks, Note
 from boxrec.serve.boxes import new_box_id
 from boxrec.serve.request import LookRequest
 from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred
-from boxrec.serve.shelf import LAYERS, Rows, Shelf
+from boxrec.serve.shelf import LAYERS, NO_ROWS, Rows, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, by_slot, filtered, locate
@@ -119,7 +119,7 @@ def _best_outfits(
     lists = {}
     for slot in open_slots:
         found = _partners(shelf, wishes, slot, held)
-        lists[slot] = found.take(nearest(found.rows, found.distances, depth, shelf.likeness.styles, True))
+        lists[slot] = found.take(nearest(found.rows, found.distances, depth, NO_ROWS, False))
     outfits = assemble(shelf, [shape], slots | {slot: found.rows for slot, found in lists.items()})
     places = {
         slot: found.rows.searchsorted(outfits.items[:, shape.index(slot)]) for slot, found in lists.items()

@@ -49,7 +49,9 @@ def allowed(row, request, catalogue, gender):
 
 
 def requests(catalogue):
-    ids = st.lists(st.sampled_from(sorted(catalogue)), max_size=4)
+    ids = st.lists(
+        st.sampled_from(sorted(id for id, row in catalogue.items() if row["slot"] in SLOTS)), max_size=4
+    )
     ranges = st.tuples(st.integers(0, 40), st.integers(41, 200))
     fields = {
         "gender": st.sampled_from(["men", "women"]),
