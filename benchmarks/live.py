@@ -22,7 +22,7 @@ from benchmarks.cells import cell_requests
 from benchmarks.drill import copy_of
 from benchmarks.serving import nothing, running
 from benchmarks.timing import BOXREC, seconds
-from boxrec.serve.recommender import recommend
+from boxrec.serve.boxes import recommend
 from boxrec.serve.request import BoxRequest, parse_request
 from boxrec.shared.events.database import BATCH, Database
 from boxrec.shared.events.exchange import Exchange

@@ -130,7 +130,7 @@ def _best_outfits(
     )
     chosen: list[Outfits] = []
     while len(chosen) < count and merits.any():
-        best = merits.argmax(keepdims=True)
+        best = merits.argmax(0, keepdims=True)
         chosen.append(outfits.take(best))
         for slot, own in places.items():
             merits *= shelf.likeness.unlike(slot, lists[slot].rows, lists[slot].rows[own[best]])[own]

@@ -46,4 +46,5 @@ def warm_up(shelf: Shelf) -> None:
     for budget in (1e13, 1e-9):
         recommend(shelf, BoxRequest(budget, liked=tuple(shelf.ids[:1]), sizes={"bag": ("M",)}))
     complete_look(shelf, LookRequest(shelf.ids[0]))
+    browse(shelf, BrowseRequest("top", count=1))
     additions(shelf, AdditionsRequest(sizes={"top": ("M",)}))

@@ -45,7 +45,7 @@ def best_connected(shelf: Shelf, wishes: Wishes) -> Pool:
 
 
 def weights_of(found: Candidates, wishes: Wishes) -> Weights:
-    """Nearer and cheaper is heavier. With variety, being below its share of the budget gains an item nothing."""
+    """Nearer and cheaper is heavier. With variety, being below its share of the budget gains nothing."""
     floor, even = (wishes.budget // wishes.max_items, EVEN) if wishes.variety else (0, 0.0)
     return _weights(found.prices, found.distances, wishes.budget, floor, even)
 

@@ -10,11 +10,11 @@ from boxrec.serve.index import BLANK, Index
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import ItemTable
 from boxrec.shared.matches import Numbers
-from boxrec.shared.sizes import size_key
+from boxrec.shared.sizes import ONE_SIZE, size_key
 
 SOLD_OUT = 1 << 56  # as a price: above any budget, yet safe to add up
 UNCOUNTED = -1  # as a stock
-_FITS_ALL = (BLANK, hash(size_key("one size")))
+_FITS_ALL = (BLANK, hash(size_key(ONE_SIZE)))
 
 
 class StockChange(NamedTuple):

@@ -67,7 +67,7 @@ def test_each_addition_adds_what_it_says(toys, seed):
 
 
 def test_a_swap_must_name_one_of_the_items(roomy):
-    with pytest.raises(boxrec.RequestError, match="swap: .* not one of the items"):
+    with pytest.raises(boxrec.RequestError, match="is not one of the items"):
         roomy.ask("swap", budget=100, items=["top1"], swap="top2")
 
 

@@ -125,9 +125,8 @@ def test_no_request_waits_for_the_compiler_after_the_warm_up(toys):
     with cProfile.Profile() as profile:
         warm_up(toys[0].fresh().shelf)
     warmed = {entry.code for entry in profile.getstats()}
-    assert {kernel.__name__ for kernel in ours if kernel.__code__ not in warmed} <= {
-        "find_roles"
-    }  # only for pack
+    cold = {kernel.__name__ for kernel in ours if kernel.__code__ not in warmed}
+    assert cold <= {"find_roles"}  # which only `pack` runs
 
     for seed in range(60):
         toy, request = random_request(toys, seed)

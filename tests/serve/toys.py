@@ -1,4 +1,4 @@
-"""Shops that are small enough for brute force, with random scores, and the plain rules for judging answers."""
+"""Shops small enough for brute force, with random scores, and the plain rules for judging answers."""
 
 import random
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class Toy:
         return set(filter(self.all_match, tried))
 
     def price(self, id, request):
-        """In cents, of the cheapest variant that is in stock in the request's sizes. None if there is none."""
+        """In cents, of the cheapest variant in stock in the request's sizes. None if there is none."""
         sizes = request.get("sizes", {}).get(self.items[id].slot)
         variants = (variant for variant in self.items[id].variants if variant.stock)
         return min((one.price for one in variants if not sizes or one.size in (None, *sizes)), default=None)
