@@ -77,7 +77,10 @@ def overhead(store: str) -> None:
         uvicorn = [sys.executable, "-m", "uvicorn", "--no-access-log", "--factory", "benchmarks.live:bare"]
         with running(uvicorn) as (plain, _, _), running([*BOXREC, "serve", "--store", copy]) as (live, _, _):
             calls = timer(plain), timer(live)
-            spent = np.array([[call("POST", "/v1/boxes", body) for call in calls] for body in requests])
+            spent = np.zeros((len(requests), 2))
+            for place, body in enumerate(requests):
+                for side in random.sample(range(2), 2):  # the second finds the matrices in the cache
+                    spent[place, side] = calls[side]("POST", "/v1/boxes", body)
     for name, column in (("bare", spent[:, 0]), ("server", spent[:, 1]), ("difference", np.diff(spent))):
         median, slow = 1000 * np.percentile(column, [50, 99])
         print(f"{name}: median {median:.0f} µs, mean {1000 * column.mean():.0f} µs, p99 {slow:.0f} µs")

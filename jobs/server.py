@@ -14,6 +14,7 @@ from starlette.applications import Starlette
 
 from boxrec.jobs.logs import log_as_server
 from boxrec.serve.app import create_app
+from boxrec.serve.live.state import State
 from boxrec.serve.settings import DEFAULTS, Settings
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.storage import Folder
@@ -47,7 +48,7 @@ def serve(store: Folder, host: str, port: int, workers: int, settings: Settings 
     if workers == 1:
         run(create_app(store, settings))
         return
-    create_app(store, settings)  # checks, migrates, downloads and compiles once for all workers
+    State(store, settings)  # checks, migrates, downloads and compiles once for all workers
     with tempfile.TemporaryDirectory(prefix="boxrec-metrics-") as metrics:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         os.environ[_SERVED] = msgspec.json.encode((store, settings)).decode()

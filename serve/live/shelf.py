@@ -6,8 +6,9 @@ import os
 from boxrec.serve.live.rules import dates, in_force, stored_rules
 from boxrec.serve.live.stock import changes_since, overriding_from
 from boxrec.serve.shelf import Shelf
-from boxrec.shared.events.database import Database, database_path
+from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import files_of, gathered
+from boxrec.shared.events.place import database_path
 from boxrec.shared.events.schema import CHANGES, now
 from boxrec.shared.storage import Folder
 

@@ -12,8 +12,9 @@ from boxrec.serve.live.upkeep import CHANGES_SECONDS, Upkeep, repeating
 from boxrec.serve.request import RequestError
 from boxrec.serve.settings import Settings
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.events.database import Database, database_path
+from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import Exchange
+from boxrec.shared.events.place import database_path
 from boxrec.shared.events.schema import CHANGES
 from boxrec.shared.release import live_number
 from boxrec.shared.storage import Folder
@@ -35,10 +36,10 @@ class State:
                 database_path(store),
             )
         Exchange(store, self.database, CHANGES).pull()
-        self.follower = Follower(store, self.database)
+        self.follower = follower = Follower(store, self.database)
         self.shown = ShownLog(self.database, settings.holdout) if self.database.path else None
         self._upkeep = Upkeep(
-            store, self.database, settings.keep_days, lambda: overriding_from(self.follower.release)
+            store, self.database, settings.keep_days, lambda: overriding_from(follower.release)
         )
 
     @property

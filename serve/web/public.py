@@ -49,7 +49,7 @@ class Public:
     async def feedback(self, request: Request, body: Reactions) -> Receipt:
         """Records likes, dislikes and carts. They are on the disk before the answer."""
         if not self._key.is_in(request):
-            self._rate.spend(request, len(body))
+            self._rate.spend(request, len(body) or 1)
         return await record(self._state, self._metrics, reaction_rows(self._state.follower.shelf, body))
 
     async def health(self, request: Request) -> Health:

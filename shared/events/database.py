@@ -1,19 +1,19 @@
 """One machine's SQLite file. All its workers and commands share it."""
 
 import fcntl
+import io
 import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
 import msgspec
-import platformdirs
 
 from boxrec.shared.errors import BoxrecError, DamagedError
+from boxrec.shared.events.place import database_path
 from boxrec.shared.events.schema import (
     CHANGES,
     EVENTS,
@@ -22,7 +22,6 @@ from boxrec.shared.events.schema import (
     Change,
     ChangeKind,
     Table,
-    digest,
     now,
 )
 from boxrec.shared.storage import Folder
@@ -38,15 +37,6 @@ _ERASED = "exists (select 1 from changes where kind = 'erasure' and key = {0}.vi
 _LATEST_HOLDS = """where not exists (
     select 1 from changes where kind = new.kind and key = new.key and (at, value) >= (new.at, new.value))"""
 _FIRST_HOLDS = "where true on conflict (id) do update set at = excluded.at where excluded.at < at"
-
-
-def database_path(store: Folder) -> Path:
-    """Several stores may share one BOXREC_STATE."""
-    chosen = os.environ.get("BOXREC_STATE")
-    if store.is_local and not chosen:
-        return Path(store.location, "live", "state.db")
-    name = Path(store.location).resolve() if store.is_local else f"{os.getenv('AWS_ENDPOINT_URL')} {store}"
-    return Path(chosen or platformdirs.user_state_dir("boxrec"), digest(str(name))[:16], "state.db")
 
 
 class Database:
@@ -160,8 +150,10 @@ class Database:
 
         Raises BlockingIOError if it is taken and `wait` is false.
         """
+        if not self.path:
+            return io.BytesIO()
         with self._explained():
-            file = self.path.with_name(f"{name}.lock").open("wb") if self.path else TemporaryFile()  # noqa: SIM115
+            file = self.path.with_name(f"{name}.lock").open("wb")
         try:
             fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:

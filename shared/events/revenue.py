@@ -42,7 +42,7 @@ def is_held_out(visitor_key: str, share: float) -> bool:
     return int(visitor_key[:8], 16) < share * 16**8
 
 
-class _Sums(NamedTuple):
+class Sums(NamedTuple):
     """Of each visitor's revenue, in whole units of money."""
 
     visitors: int = 0
@@ -55,8 +55,8 @@ class _Sums(NamedTuple):
         return self.total / self.visitors
 
     @property
-    def variance_of_mean(self) -> float:
-        return max(0, self.squares / self.visitors - self.mean**2) / max(1, self.visitors - 1)
+    def variance(self) -> float:
+        return max(0, self.squares - self.total * self.mean) / (self.visitors - 1)
 
 
 # A visitor enters with their first request, whichever their group, and only later orders count.
@@ -64,7 +64,7 @@ class _Sums(NamedTuple):
 _SUMS = """
     with entered as (
         select visitor, held_out, min(at) as at from shown
-        where visitor is not null and holdout = :holdout and +at >= :since group by visitor
+        where visitor is not null and holdout = :holdout group by visitor having min(at) >= :since
     ), orders as (
         select order_id, max(visitor) as visitor, min(at) filter (where kind = 'purchase') as at,
             total(iif(kind = 'purchase', amount, -amount)) / :unit as kept
@@ -84,25 +84,28 @@ def revenue(database: Database, since: int, currency: str | None) -> Revenue:
         holdout, last = db.execute(latest).fetchall()[0]
         end = database.value("select min(at) from shown where at > ? and holdout != ?", last, holdout)
         given = {"holdout": holdout, "since": since, "end": end or math.inf, "unit": 10 ** decimals(currency)}
-        sums = {row[0]: _Sums(*row[1:]) for row in db.execute(_SUMS, given)}
-    shown, held_out = sums.get(False, _Sums()), sums.get(True, _Sums())
-    gain = _estimate(shown, less=held_out)
+        sums = {row[0]: Sums(*row[1:]) for row in db.execute(_SUMS, given)}
+    shown, held_out = sums.get(False, Sums()), sums.get(True, Sums())
+    gain = estimate(shown, less=held_out)
     verdict = _verdict(gain) if holdout else "no_held_out_group"
     return Revenue(verdict, currency, holdout, _group(shown), _group(held_out), gain)
 
 
-def _group(sums: _Sums) -> Group:
-    return Group(sums.visitors, sums.buyers, round(sums.total, 3), _estimate(sums))
+def _group(sums: Sums) -> Group:
+    return Group(sums.visitors, sums.buyers, round(sums.total, 3), estimate(sums))
 
 
-def _estimate(sums: _Sums, less: _Sums | None = None) -> Estimate | None:
+def estimate(sums: Sums, less: Sums | None = None) -> Estimate | None:
+    """A group's revenue for each visitor, or the difference between two groups'."""
     groups = [sums, less] if less else [sums]
     if not all(group.visitors for group in groups):
         return None
     value = sums.mean - (less.mean if less else 0)
     if any(group.buyers < LEAST_BUYERS for group in groups):
         return Estimate(round(value, 4), None, None)
-    error = math.sqrt(sum(group.variance_of_mean for group in groups))
+    # A small group that happens to lack large orders has both a low mean and a low variance,
+    # so Welch's interval would find gains that are not there.
+    error = math.sqrt(max(group.variance for group in groups) * sum(1 / group.visitors for group in groups))
     margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * error
     return Estimate(*(round(each, 4) for each in (value, value - margin, value + margin)))
 

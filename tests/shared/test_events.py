@@ -1,4 +1,5 @@
 import gzip
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -12,7 +13,8 @@ from hypothesis import strategies as st
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import Exchange, gathered
-from boxrec.shared.events.revenue import is_held_out, revenue
+from boxrec.shared.events.place import database_path
+from boxrec.shared.events.revenue import Sums, estimate, is_held_out, revenue
 from boxrec.shared.events.schema import (
     CHANGES,
     EVENTS,
@@ -114,7 +116,7 @@ def test_the_held_out_share_is_met_and_a_larger_one_keeps_a_smaller():
     assert len(small) == pytest.approx(2000, abs=130)  # three deviations
 
 
-def test_revenue_has_welchs_interval_and_ends_with_its_experiment():
+def test_revenue_counts_the_orders_made_during_the_experiment_less_their_returns():
     generator, database = np.random.default_rng(0), Database(None)
     groups = [generator.integers(1, 9000, size) * (generator.random(size) < 0.3) for size in (900, 300)]
     groups[0] *= 2
@@ -133,10 +135,35 @@ def test_revenue_has_welchs_interval_and_ends_with_its_experiment():
     add(database, FEEDBACK, *sales)
 
     found = revenue(database, 0, "EUR")
-    error = np.sqrt(sum(spent.var(ddof=1) / len(spent) for spent in groups))
-    welch = (groups[0].mean() - groups[1].mean() + np.array([-1.96, 1.96]) * error) / 100
-    assert (found.gain_per_visitor.low, found.gain_per_visitor.high) == pytest.approx(tuple(welch), abs=0.001)
+    error = groups[0].std(ddof=1) * np.sqrt(1 / 900 + 1 / 300)
+    interval = (groups[0].mean() - groups[1].mean() + np.array([-1.96, 1.96]) * error) / 100
+    assert (found.gain_per_visitor.low, found.gain_per_visitor.high) == pytest.approx(
+        tuple(interval), abs=0.001
+    )
     assert (found.verdict, found.held_out.buyers) == ("earns", np.count_nonzero(groups[1]))
+
+
+@pytest.mark.parametrize("lift", [1, 1.3])
+def test_the_interval_seldom_misses_a_known_gain_on_skewed_orders(lift):
+    generator = np.random.default_rng(0)
+
+    def group(visitors, rate):
+        orders = generator.lognormal(4, 0.9, generator.binomial(visitors, rate))
+        return Sums(visitors, len(orders), orders.sum(), orders @ orders)
+
+    gain = 0.03 * (lift - 1) * np.exp(4 + 0.9**2 / 2)
+    found = [estimate(group(18_000, 0.03 * lift), less=group(2000, 0.03)) for _ in range(2000)]
+    assert np.mean([each.low > gain for each in found]) < 0.025
+    assert np.mean([each.high < gain for each in found]) < 0.025
+    assert np.mean([each.low < gain < each.high for each in found]) < 0.999  # nor is it needlessly wide
+
+
+def test_a_store_on_a_network_mount_has_its_database_elsewhere(tmp_path, monkeypatch):
+    device, mounts = tmp_path.stat().st_dev, tmp_path / "mountinfo"
+    monkeypatch.setattr("boxrec.shared.events.place.MOUNTS", mounts)
+    for kind, inside in (("ext4", True), ("nfs4", False), ("fuse.gcsfuse", False)):
+        mounts.write_text(f"36 35 {os.major(device)}:{os.minor(device)} / /mnt rw shared:1 - {kind} x rw\n")
+        assert database_path(Folder.at(tmp_path)).is_relative_to(tmp_path) == inside
 
 
 @pytest.mark.parametrize(
