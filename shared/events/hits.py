@@ -27,7 +27,7 @@ class HitRatios(Struct, frozen=True):
 Opinions = dict[frozenset[str], bool]  # the latest of each item and outfit
 Ratios = tuple[float, float]  # in the order of MeanHitRatio's fields
 
-_WANTED = "operation = 'box' and shown.at >= ? and not held_out and outfits != '[]'"
+_WANTED = "operation != 'look' and shown.at >= ? and not held_out and outfits != '[]'"
 
 
 def hit_ratios(database: Database, since: int) -> HitRatios:
@@ -44,24 +44,28 @@ def _judged(
     database: Database, since: int
 ) -> Iterator[tuple[list[frozenset[str]], list[frozenset[str]], Opinions]]:
     query = f"""
-        select shown.items, owned, outfits, box_id, kind, feedback.items
+        select shown.items, owned, outfits, box_id, kind, slots, feedback.items
         from feedback cross join shown on shown.id = box_id
         where {_WANTED} order by box_id, feedback.at"""
     with database.reading() as db:
         for box, rows in groupby(db.execute(query, (since,)), lambda row: row[:4]):
             items, owned, outfits = map(msgspec.json.decode, box[:3])
-            opinions: Opinions = {}
-            for *_, kind, cell in rows:
-                named = msgspec.json.decode(cell)
-                opinions[frozenset(named)] = kind not in ("dislike", "return")
-                if kind == "cart":  # a whole outfit in the cart is each of its items too
-                    opinions |= {frozenset([id]): True for id in named}
             ids = items + owned
             yield (
                 [frozenset([id]) for id in items],
                 [frozenset(ids[place] for place in outfit) for outfit in outfits],
-                opinions,
+                dict(opinion for row in rows for opinion in _opinions(*row[4:])),
             )
+
+
+def _opinions(kind: str, slots: str, items: str) -> Iterator[tuple[frozenset[str], bool]]:
+    """A cart speaks of each of its items too. An outfit is the same one under any layers."""
+    ids, is_hit = msgspec.json.decode(items), kind not in ("dislike", "return")
+    if len(ids) == 1 or kind == "cart":
+        yield from ((frozenset([id]), is_hit) for id in ids)
+    outfit = [id for id, slot in zip(ids, slots.split(), strict=False) if slot not in ("outerwear", "bag")]
+    if len(outfit) > 1:
+        yield frozenset(outfit), is_hit
 
 
 def _ratios(products: list[frozenset[str]], opinions: Opinions) -> Ratios | None:

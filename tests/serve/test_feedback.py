@@ -70,7 +70,7 @@ def test_the_mean_hit_ratio_is_that_of_equations_20_and_21(shop):
     site.react("dislike", first, box_id=large["box_id"])  # the latest holds
     site.react("cart", second, box_id=large["box_id"])
     site.sell("o1", third, 5, box_id=large["box_id"])
-    site.react("like", *reversed(small["outfits"][0]["items"]), box_id=small["box_id"])
+    site.react("like", "bag-001", *reversed(small["outfits"][0]["items"]), box_id=small["box_id"])
     site.react("like", first, box_id="no such box")
 
     found = site.admin("GET", "/v1/reports/hits?days=1")
