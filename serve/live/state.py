@@ -37,7 +37,7 @@ class State:
             )
         Exchange(store, self.database, CHANGES).pull()
         self.follower = follower = Follower(store, self.database)
-        self.shown = ShownLog(self.database, settings.holdout) if self.database.path else None
+        self.shown = ShownLog(self.database.another(), settings.holdout) if self.database.path else None
         self._upkeep = Upkeep(
             store, self.database, settings.keep_days, lambda: overriding_from(follower.release)
         )

@@ -42,7 +42,7 @@ _FIRST_HOLDS = "where true on conflict (id) do update set at = excluded.at where
 class Database:
     """One connection, which threads take in turn. With no path it is private, and goes when it closes."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, durable: bool = True) -> None:
         import sqlite_utils  # slow where pandas is installed, and a store with no live state never needs it
 
         self.path = path
@@ -50,7 +50,8 @@ class Database:
         with self._explained():
             connection = sqlite3.connect(path or "", WAIT_SECONDS, check_same_thread=False)
             self._db = sqlite_utils.Database(connection, execute_plugins=False)
-            self._db.executescript("pragma synchronous = full; pragma secure_delete = on")
+            self._db.execute(f"pragma synchronous = {'full' if durable else 'normal'}")
+            self._db.execute("pragma secure_delete = on")
             if self._format() != FORMAT:
                 self._migrate()
 
@@ -65,8 +66,8 @@ class Database:
         return cls(path if all(os.access(each, os.W_OK) for each in needed) else None)
 
     def another(self) -> "Database":
-        """A connection that does not wait for this one."""
-        return Database(self.path) if self.path else self
+        """A connection that waits neither for this one nor for the disk: a power cut may undo its writes."""
+        return Database(self.path, durable=False) if self.path else self
 
     @contextmanager
     def reading(self) -> Iterator["sqlite_utils.Database"]:
@@ -75,7 +76,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator["sqlite_utils.Database"]:
-        """One transaction, which is on the disk when it ends. Inside another, it is a part of that."""
+        """One transaction. Inside another, it is a part of that."""
         with self.reading() as db:
             if db.conn.in_transaction:
                 yield db

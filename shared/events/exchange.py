@@ -11,6 +11,7 @@ import secrets
 import zlib
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import product
 
 from boxrec.shared.errors import MissingError
 from boxrec.shared.events.database import BATCH, Database
@@ -87,37 +88,41 @@ class Exchange:
             raise ValueError("it is empty")
         with self._database.writing():
             self._database.add(self._table, rows, own=False)
-            self._remember(name)
+            self._remember([name])
 
     def _push(self) -> None:
-        name, length = self._table.name, self._table.period
+        name = self._table.name
         sent = self._database.value("select max(seq) from sent where source = ?", name) or 0
         last = self._database.last_row(self._table)
         if last > sent:
-            new = f"seq > {sent} and seq <= {last} and own"
-            for period in self._database.values(f"select distinct at / {length} from {name} where {new}"):
-                self._write(period, f"{new} and at / {length} = {period}")
+            self._write(f"seq > {sent} and seq <= {last} and own")
             with self._database.writing() as db:
                 db.table("sent").insert({"source": name, "seq": last}, replace=True)
 
     def _rewrite(self, period: int, old: Collection[str]) -> None:
-        self._write(period, self._in(period))
+        self._write(self._in(period))
         self._delete(old)
 
-    def _write(self, period: int, condition: str) -> None:
+    def _write(self, condition: str) -> None:
+        query = f"""select json_array(at / {self._table.period}, json_group_array(seq))
+            from {self._table.name} where {condition} group by at / {self._table.period}"""
+        names = [
+            self._write_file(period, numbers[start : start + BATCH])
+            for period, numbers in self._database.values(query, kind=tuple[int, list[int]])
+            for start in range(0, len(numbers), BATCH)
+        ]
+        self._store.flush(names)
+        self._remember(names)
+
+    def _write_file(self, period: int, numbers: list[int]) -> str:
         table = self._table
         cells = ", ".join(f"'{column}', {column}" for column in table.row.__struct_fields__)
-        numbers = self._database.values(f"select seq from {table.name} where {condition}")
-        for start in range(0, len(numbers), BATCH):
-            rows = self._database.value(
-                f"""select json_group_array(json_object({cells})) from {table.name}
-                where seq in (select value from json_each(?))""",
-                str(numbers[start : start + BATCH]),
-            )
-            name = f"events/{table.name}/{period}-{secrets.token_hex(8)}.v{FORMAT}.json.gz"
-            self._store.write(name, gzip.compress(rows.encode(), compresslevel=1))
-            self._store.flush([name])
-            self._remember(name)
+        query = f"""select json_group_array(json_object({cells})) from {table.name}
+            where seq in (select value from json_each(?))"""
+        rows = self._database.value(query, str(numbers))
+        name = f"events/{table.name}/{period}-{secrets.token_hex(8)}.v{FORMAT}.json.gz"
+        self._store.write(name, gzip.compress(rows.encode(), compresslevel=1))
+        return name
 
     def _delete(self, names: Collection[str]) -> None:
         for name in names:
@@ -136,9 +141,9 @@ class Exchange:
             periods[int(name.rpartition("/")[2].partition("-")[0])].append(name)
         return periods
 
-    def _remember(self, name: str) -> None:
+    def _remember(self, names: list[str]) -> None:
         with self._database.writing() as db:
-            db.execute("replace into files values (?, ?)", (name, self._table.name))
+            db.conn.executemany("replace into files values (?, ?)", product(names, [self._table.name]))
 
     def _forget(self, names: Collection[str]) -> None:
         if names:

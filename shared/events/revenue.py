@@ -65,14 +65,14 @@ _SUMS = """
     with entered as (
         select visitor, held_out, min(at) as at from shown
         where visitor is not null and holdout = :holdout group by visitor having min(at) >= :since
-    ), orders as (
-        select order_id, max(visitor) as visitor, min(at) filter (where kind = 'purchase') as at,
-            total(iif(kind = 'purchase', amount, -amount)) / :unit as kept
-        from feedback where order_id is not null group by order_id
-    ), spent as (
-        select held_out, sum(kept) as kept from entered left join orders
-        on orders.visitor = entered.visitor and orders.at >= entered.at and orders.at < :end
-        group by entered.visitor
+    ), spent as materialized (
+        select held_out, (
+            select sum(iif(kind = 'purchase', amount, -amount) * 1.0) / :unit from feedback
+            where order_id in (
+                select order_id from feedback
+                where visitor = entered.visitor and kind = 'purchase' and +at >= entered.at and +at < :end
+            )
+        ) as kept from entered
     )
     select held_out, count(*), count(kept), total(kept), total(kept * kept) from spent group by held_out"""
 
