@@ -1,5 +1,6 @@
 """The record of boxes and looks shown. A request only adds to a queue, which a thread writes."""
 
+import shutil
 import threading
 from collections import deque
 from typing import NamedTuple
@@ -7,11 +8,13 @@ from typing import NamedTuple
 import msgspec
 
 from boxrec.serve.box import Box
+from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import SHOWN, Shown
 
-MOST_WAITING = 20_000  # answers, while the database cannot be written
+MOST_WAITING = 5000  # answers, while the database cannot be written
 WRITTEN_AT_ONCE = 500
+SPARED_BYTES = 500_000_000  # of the disk, so that a flood of requests cannot shut out stock changes
 
 
 class Showing(NamedTuple):
@@ -37,7 +40,9 @@ class ShownLog:
     def flush(self) -> None:
         """An answer leaves the queue only once it is written."""
         with self._flushing:
-            left = len(self._waiting)
+            left, path = len(self._waiting), self._database.path
+            if left and path and shutil.disk_usage(path).free < SPARED_BYTES:
+                raise BoxrecError(f"the disk that holds {path} is nearly full")
             while count := min(left, WRITTEN_AT_ONCE):
                 rows = [self._row(self._waiting[place]) for place in range(count)]
                 self._database.add(SHOWN, msgspec.json.encode(rows))

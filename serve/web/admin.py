@@ -1,6 +1,7 @@
 """The routes for the shop's backend and staff, behind the admin key."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, TypeVar
 
@@ -21,6 +22,7 @@ from boxrec.serve.rules import Rule
 from boxrec.serve.web.endpoints import Endpoint
 from boxrec.serve.web.metrics import Metrics
 from boxrec.serve.web.public import Receipt, record
+from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import erase
 from boxrec.shared.events.hits import HitRatios, hit_ratios
@@ -122,7 +124,8 @@ class Admin:
 
     async def _report(self, read: Callable[[Database, int], Report], days: int) -> Report:
         def work() -> Report:
-            self._state.flush()
+            with suppress(BoxrecError):  # its own thread logs why
+                self._state.flush()
             return read(self._state.lasting.another(), days_ago(days))
 
         return await run_in_threadpool(work)

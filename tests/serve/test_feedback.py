@@ -62,6 +62,16 @@ def test_boxes_are_recorded_with_the_cause_of_an_empty_one(shop):
     assert rows(shop, query.format(**empty)) == [(None, "budget", 0)]
 
 
+def test_a_nearly_full_disk_stops_only_the_record_of_boxes(shop, monkeypatch):
+    monkeypatch.setattr("boxrec.serve.live.shown.SPARED_BYTES", 2**62)
+    monkeypatch.setattr("boxrec.serve.live.shown.MOST_WAITING", 1)
+    with Storefront(shop.store) as site:
+        boxes = [site.box(visitor="ann") for _ in range(3)]
+        assert site.react("like", boxes[-1]["items"][0]["id"]).json()["recorded"] == 1
+        assert "boxrec_shown_dropped_total 2.0" in site.admin("GET", "/metrics")
+    assert rows(shop, "select * from shown where visitor is not null") == []
+
+
 def test_the_mean_hit_ratio_is_that_of_equations_20_and_21(shop):
     site = Storefront(shop.store)
     small, large, _ = (site.box(budget=budget) for budget in (400, 900, 500))
@@ -102,13 +112,15 @@ def test_training_reads_the_label_files(shop, tmp_path):
     assert bad == {*combinations(("top-002", "bottom-002", "shoes-002"), 2), ("top-004", "bottom-004")}
 
 
-def test_orders_come_out_with_their_returns_and_as_text(shop):
+def test_orders_come_out_with_their_returns_and_as_text(shop, tmp_path):
     site = Storefront(shop.store)
     for item in ("top-001", "bottom-001", "socks"):
         site.sell("=1+1", item, 5)
     site.sell("=1+1", "top-001", 5, kind="return")
     site.sell("older than the records", "top-001", 5, kind="return")
-    assert sorted(command(shop, "labels", "--kind", "orders").splitlines()) == [
+    (tmp_path / "orders.csv").write_text(text := command(shop, "labels", "--kind", "orders"))
+    assert not read_labels([str(tmp_path / "orders.csv")], read_catalogue(shop.catalogue)).problems
+    assert sorted(text.splitlines()) == [
         "'=1+1,bottom-001,0",
         "'=1+1,top-001,1",
         "order_id,item_id,returned",
