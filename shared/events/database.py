@@ -6,7 +6,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -63,7 +63,14 @@ class Database:
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
         needed = [path.parent, path] if os.access(path, os.F_OK) or not create else [path.parent]
-        return cls(path if all(os.access(each, os.W_OK) for each in needed) else None)
+        if all(os.access(each, os.W_OK) for each in needed):
+            return cls(path)
+        private = cls(None)
+        if os.access(f"{path}-wal", os.R_OK):  # its server runs or was killed, and may not have handed all on
+            address = f"{path.absolute().as_uri()}?mode=ro"
+            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as theirs:
+                private.add(CHANGES, theirs.execute(CHANGES.as_json).fetchone()[0].encode(), own=False)
+        return private
 
     def another(self) -> "Database":
         """A connection that waits neither for this one nor for the disk: a power cut may undo its writes."""

@@ -116,9 +116,7 @@ class Exchange:
 
     def _write_file(self, period: int, numbers: list[int]) -> str:
         table = self._table
-        cells = ", ".join(f"'{column}', {column}" for column in table.row.__struct_fields__)
-        query = f"""select json_group_array(json_object({cells})) from {table.name}
-            where seq in (select value from json_each(?))"""
+        query = f"{table.as_json} where seq in (select value from json_each(?))"
         rows = self._database.value(query, str(numbers))
         name = f"events/{table.name}/{period}-{secrets.token_hex(8)}.v{FORMAT}.json.gz"
         self._store.write(name, gzip.compress(rows.encode(), compresslevel=1))

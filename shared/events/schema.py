@@ -86,6 +86,12 @@ class Table(NamedTuple):
     row: type[Struct]
     period: int  # each file in `events/` holds rows from one period
 
+    @property
+    def as_json(self) -> str:
+        """A query for its rows as one JSON list."""
+        cells = ", ".join(f"'{column}', {column}" for column in self.row.__struct_fields__)
+        return f"select json_group_array(json_object({cells})) from {self.name}"
+
 
 CHANGES = Table("changes", Change, 2**62)
 SHOWN = Table("shown", Shown, HOUR)

@@ -14,9 +14,8 @@ from boxrec.serve.boxes import recommend
 from boxrec.serve.follower import Follower
 from boxrec.serve.request import BoxRequest
 from boxrec.shared.events.database import Database
-from boxrec.shared.release import roll_back
 from boxrec.shared.storage import Folder
-from tests.shop import ask, run, serving, until
+from tests.shop import run, until
 
 
 @pytest.fixture(scope="module")
@@ -97,19 +96,6 @@ def test_other_mistakes_are_json_too(client, path, status):
     answer = client.get(path)
     assert answer.status_code == status
     assert path[:5] in answer.json()["error"]["message"]
-
-
-def test_workers_follow_a_refresh_and_a_rollback(shop):
-    with serving(shop.store, "--workers", 2) as url:
-
-        def all_serve(snapshot):
-            return all(ask(f"{url}/v1/boxes", {"budget": 400})["snapshot"] == snapshot for _ in range(30))
-
-        first = ask(f"{url}/healthz")["snapshot"]
-        second = shop.refresh().snapshot
-        assert until(lambda: all_serve(second))
-        roll_back(Folder.at(shop.store))
-        assert until(lambda: all_serve(first))
 
 
 def flip_a_byte(path):

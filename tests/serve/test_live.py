@@ -164,6 +164,17 @@ def test_a_server_that_cannot_write_serves_boxes_and_follows_the_others(shop):
         assert until(lambda: sold not in reader.offered())
 
 
+def test_a_read_only_server_has_the_changes_that_a_killed_one_never_handed_on(shop, monkeypatch):
+    killed = Storefront(shop.store)
+    sold, *_ = killed.offered()
+    killed.restock({"id": sold, "stock": 0})
+    access = os.access  # permissions do not bind root
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK and access(path, mode))
+    reader = Storefront(shop.store)
+    assert sold not in reader.offered()
+    assert reader.react("like", sold).status_code == 503
+
+
 def test_reading_a_store_creates_nothing_in_it(shop):
     shutil.rmtree(shop.store / "live", ignore_errors=True)
     before = set(shop.store.rglob("*"))

@@ -17,6 +17,7 @@ from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import visitor_key
+from boxrec.shared.release import roll_back
 from boxrec.shared.storage import Folder
 from tests.serve.storefront import ADMIN, KEY, Storefront
 from tests.shop import BOXREC, ask, free_port, process, until
@@ -73,12 +74,15 @@ def test_only_listed_origins_may_call_from_a_browser(shop):
             assert answer.headers.get("Access-Control-Allow-Origin") == allowed
 
 
-def test_workers_add_up_their_metrics_log_json_and_leave_with_a_killed_parent(shop, monkeypatch):
+def test_workers_follow_a_rollback_share_metrics_log_json_and_leave_with_their_parent(shop, monkeypatch):
     monkeypatch.setenv("BOXREC_ADMIN_KEY", KEY)
-    port = free_port()
+    first, port = shop.snapshot().release.snapshot, free_port()
+    shop.refresh()
     url, options = f"http://127.0.0.1:{port}", ("--port", port, "--workers", 2, "--access-log")
     with process(*BOXREC, "serve", "--store", shop.store, *options, stderr=subprocess.PIPE) as server:
-        until(lambda: ask(f"{url}/healthz"))
+        assert until(lambda: ask(f"{url}/healthz"))["snapshot"] != first
+        roll_back(Folder.at(shop.store))
+        assert until(lambda: all(ask(f"{url}/healthz")["snapshot"] == first for _ in range(30)))
         for _ in range(20):
             ask(f"{url}/v1/boxes", {"budget": 1, "visitor": "leaving"})
         text = urllib.request.urlopen(urllib.request.Request(f"{url}/metrics", headers=ADMIN)).read().decode()
