@@ -10,7 +10,8 @@ from boxrec.serve.live.shelf import LiveShelf, bring_up_to_date
 from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.request import parse_request
 from boxrec.serve.shelf import Shelf
-from boxrec.shared.events.database import Database, database_path
+from boxrec.shared.events.database import Database
+from boxrec.shared.events.place import database_path
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder, Location
 

@@ -72,8 +72,8 @@ def sale_rows(shelf: Shelf, sales: Sales) -> list[Feedback]:
         at = moment(sale.at) if sale.at else now()
         if not 0 < at < now() + HOUR:
             raise RequestError("invalid_field", "this is in the future, or before 1970", f"[{place}].at")
-        rows = list({row for row, _ in shelf.find(sale.item)})
-        known = len(rows) == 1
+        rows = shelf.rows_named(sale.item)
+        known = len(set(rows)) == 1
         found.append(
             Feedback(
                 id=digest(sale.event_id, sale.kind, sale.order_id, sale.item),
@@ -91,8 +91,8 @@ def sale_rows(shelf: Shelf, sales: Sales) -> list[Feedback]:
 
 
 def _only_row(shelf: Shelf, id: str, field: str) -> int:
-    rows = {row for row, _ in shelf.find(id)}
-    if len(rows) != 1:
+    rows = shelf.rows_named(id)
+    if len(set(rows)) != 1:
         cause = "stands for several items; give the id of one" if rows else "is not in the catalogue"
         raise RequestError("unknown_item", f'"{id}" {cause}', field)
-    return rows.pop()
+    return rows[0]

@@ -3,11 +3,12 @@
 import shutil
 import threading
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import msgspec
 
-from boxrec.serve.box import Box
+from boxrec.serve.box import Box, Looks
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import SHOWN, Shown
@@ -20,7 +21,7 @@ SPARED_BYTES = 500_000_000  # of the disk, so that a flood of requests cannot sh
 class Showing(NamedTuple):
     at: int
     operation: str
-    answer: Box
+    answer: Box | Looks
     visitor: str | None
     held_out: bool
 
@@ -44,14 +45,20 @@ class ShownLog:
             if left and path and shutil.disk_usage(path).free < SPARED_BYTES:
                 raise BoxrecError(f"the disk that holds {path} is nearly full")
             while count := min(left, WRITTEN_AT_ONCE):
-                rows = [self._row(self._waiting[place]) for place in range(count)]
+                rows = [row for place in range(count) for row in self._rows(self._waiting[place])]
                 self._database.add(SHOWN, msgspec.json.encode(rows))
-                for _ in rows:
+                for _ in range(count):
                     self._waiting.popleft()
                 left -= count
 
-    def _row(self, showing: Showing) -> Shown:
+    def _rows(self, showing: Showing) -> Iterator[Shown]:
         answer = showing.answer
+        yield self._row(showing, answer)
+        if isinstance(answer, Box):
+            for other in answer.alternatives or ():
+                yield self._row(showing._replace(operation="alternative"), other)
+
+    def _row(self, showing: Showing, answer: Box | Looks) -> Shown:
         places = {item.id: place for place, item in enumerate(answer.items)}
         outfits = [[places.setdefault(id, len(places)) for id in outfit.items] for outfit in answer.outfits]
         ids = list(places)
@@ -70,6 +77,6 @@ class ShownLog:
         )
 
 
-def cause_of(answer: Box) -> str | None:
+def cause_of(answer: Box | Looks) -> str | None:
     """Why an answer has no outfit."""
     return answer.notes[0].code if answer.notes and not answer.outfits else None

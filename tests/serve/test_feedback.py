@@ -56,9 +56,11 @@ def test_public_feedback_is_limited_and_the_backends_is_not(shop):
 
 def test_boxes_are_recorded_with_the_cause_of_an_empty_one(shop):
     with Storefront(shop.store) as site:
-        full, empty = site.box(visitor="ann"), site.box(budget=1)
+        full, empty = site.box(visitor="ann", alternatives=1), site.box(budget=1)
+        look = site.post("/v1/looks", json={"item": full["items"][0]["id"]}).json()
     query = "select visitor, cause, json_array_length(outfits) from shown where id = '{box_id}'"
-    assert rows(shop, query.format(**full)) == [(visitor_key("ann"), None, len(full["outfits"]))]
+    for answer, visitor in ((full, "ann"), (full["alternatives"][0], "ann"), (look, None)):
+        assert rows(shop, query.format(**answer)) == [(visitor_key(visitor), None, len(answer["outfits"]))]
     assert rows(shop, query.format(**empty)) == [(None, "budget", 0)]
 
 

@@ -22,6 +22,7 @@ from boxrec.shared.storage import Folder
 from tests.serve.storefront import ADMIN, KEY, Storefront
 from tests.shop import BOXREC, ask, free_port, process, until
 
+ID_FIELDS = {"id", "item", "items", "liked", "owned", "include", "swap"}
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -30,17 +31,33 @@ CHECKS = [
 ]
 
 
+def with_known_ids(value, ids, field=None):
+    """Random ids would never get past `unknown_item`."""
+    if isinstance(value, dict):
+        return {name: with_known_ids(part, ids, name) for name, part in value.items()}
+    if isinstance(value, list):
+        return [with_known_ids(part, ids, field) for part in value]
+    return ids[len(value) % len(ids)] if field in ID_FIELDS and isinstance(value, str) else value
+
+
 def test_schemathesis_finds_no_failure_and_no_answer_outside_the_schema(shop):
-    schema = schemathesis.openapi.from_asgi("/openapi.json", Storefront(shop.store).app)
+    site = Storefront(shop.store)
+    schema, ids = schemathesis.openapi.from_asgi("/openapi.json", site.app), list(site.offered())
     schema.validate()
+    answered = set()
     for operation in (found.ok() for found in schema.get_all_operations()):
 
         @settings(max_examples=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(operation.as_strategy())
         def call(case):
-            case.call_and_validate(headers=ADMIN, checks=CHECKS)
+            case.body = with_known_ids(case.body, ids)
+            if case.path.endswith("swap"):
+                case.body["items"] = ids
+            if case.call_and_validate(headers=ADMIN, checks=CHECKS).status_code == 200:
+                answered.add(case.path)
 
         call()
+    assert answered >= {"/v1/stock", "/v1/feedback", *(each.path for each in OPERATIONS)}
 
 
 def test_only_the_listed_routes_are_open(shop):
