@@ -107,7 +107,10 @@ def read_table(location: Location, layouts: Sequence[Layout]) -> Table:
     except UnicodeError:
         raise BoxrecError(f'{location} is not UTF-8 text: save it as "CSV UTF-8"') from None
     absent = frozenset(name for name, positions in header.positions.items() if not positions)
-    columns = (_BLANK.alias(name) if name in absent else name for name in header.positions)
+    # A constant takes no memory, where a column of blanks takes 16 bytes a row.
+    columns = (
+        name if name in rows and rows[name].count() else _BLANK.alias(name) for name in header.positions
+    )
     return Table(header.layout, rows.select("row", *columns, "problem"), absent)
 
 

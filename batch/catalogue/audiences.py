@@ -57,26 +57,10 @@ _OCCASIONS = _by_phrase(
     }
 )
 _MISLEADING = (
-    *(
-        "baby blue",
-        "baby pink",
-        "baby tee",
-        "baby doll",
-        "baby alpaca",
-        "baby rib",
-        "baby cord",
-        "mother & baby",
-    ),
-    *(
-        "spider man",
-        "iron man",
-        "x men",
-        "wonder woman",
-        "beach boys",
-        "kid mohair",
-        "kid leather",
-        "kid suede",
-    ),
+    *("baby blue", "baby pink", "baby tee", "baby doll", "baby alpaca", "baby rib", "baby cord"),
+    "mother & baby",
+    *("spider man", "iron man", "x men", "wonder woman", "beach boys", "kid mohair", "kid leather"),
+    "kid suede",
 )
 _CLOTHING = ("clothing", "clothes", "apparel", "ropa", "vetements", "bekleidung", "abbigliamento", "kleding")
 

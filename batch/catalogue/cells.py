@@ -2,13 +2,12 @@
 
 import polars as pl
 
-from boxrec.batch.catalogue.numbers import scaled
+from boxrec.batch.catalogue.numbers import quantity
 from boxrec.batch.catalogue.rows import COLUMNS, bad_cell, once_each, reason, reject, rounded
 from boxrec.batch.catalogue.words import AGE_GROUPS, GENDERS, KIDS, SLOT_WORDS, word
 from boxrec.shared.items import SLOTS
 from boxrec.shared.sizes import size_name
 
-_MAX_STOCK = 10**9
 _PLACEHOLDER = r"^(?i:null|nan|#?n/a|\\N)$"
 _STOCK_WORDS: dict[str, int | None] = {
     **dict.fromkeys(["instock", "available", "unlimited", "yes", "y", "true"]),
@@ -74,12 +73,8 @@ def _parse_audience(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _parse_stock(rows: pl.DataFrame) -> pl.DataFrame:
-    text = pl.col("stock").str.normalize("NFKC")
-    digits = text.str.replace(r"^[-−+]|\+$", "")
-    count = pl.coalesce(scaled(digits, ".", 0), scaled(digits, ",", 0)).clip(upper_bound=_MAX_STOCK)
-    left = pl.when(text.str.contains("^[-−]")).then(count * 0).otherwise(count)
     said = pl.lit(_word(rows["stock"]))
-    stock = pl.lit(once_each(rows["stock"], left))
+    stock = pl.lit(once_each(rows["stock"], quantity(pl.col("stock")).clip(0)))
     unknown = stock.is_null() & ~said.is_in(list(_STOCK_WORDS))
     return reject(rows, bad_cell(unknown, "stock", "is not a whole number")).with_columns(
         stock=pl.coalesce(stock, said.replace_strict(_STOCK_WORDS, default=None, return_dtype=pl.Int64))

@@ -9,7 +9,7 @@ from boxrec.batch.catalogue.audiences import Phrases, audience, occasions, speak
 from boxrec.batch.catalogue.garments import NO_SLOT
 from boxrec.batch.catalogue.mapping import FIELDS, Mapping
 from boxrec.batch.catalogue.phrases import AND, CLAUSE, ENTRY, phrases_in
-from boxrec.batch.catalogue.rows import bad_cell, looked_up, once_each, reject
+from boxrec.batch.catalogue.rows import bad_cell, looked_up, once_each, reason, reject
 from boxrec.batch.catalogue.slots import read_paths, read_product
 
 _TOLD = dict.fromkeys((*FIELDS, "noun", "type's slot", "taxonomy's slot"), pl.String)
@@ -53,6 +53,7 @@ def describe(rows: pl.DataFrame, mapping: Mapping) -> pl.DataFrame:
     slot, noun = pl.col("slot"), pl.lit(told["noun"])
     rows = reject(
         rows,
+        reason(pl.col("title").is_null(), "title is blank"),
         bad_cell(slot == NO_SLOT, "title", "has no slot in an outfit (" + noun + ")"),
         bad_cell(slot.is_null(), "title", "does not tell its slot, nor does its type: use a --mapping file"),
     )

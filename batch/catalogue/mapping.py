@@ -1,13 +1,15 @@
 """The mapping file: a shop's own headings, and its own say on slots, audiences and occasions."""
 
+import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from boxrec.batch.catalogue.garments import NO_SLOT
-from boxrec.batch.catalogue.rows import bad_cell, once_each, reason, refuse_problems, reject, slug
+from boxrec.batch.catalogue.rows import bad_cell, looked_up, reason, refuse_problems, reject, slug
 from boxrec.batch.catalogue.words import AGE_GROUPS, GENDERS, KIDS, SLOT_WORDS, word
-from boxrec.batch.tables import Layout, read_table
+from boxrec.batch.tables import Layout, at_row, read_table
 from boxrec.shared.items import SLOTS
 
 FIELDS = ("slot", "gender", "age_group", "occasion")
@@ -20,13 +22,15 @@ _LOOKS_AT = {
     "product": ("id", "product"),
 }
 _PARTS = {"category": ("[^,;|]+", "[^>]+", "[^,;|>/]+"), "tag": ("[^,;|]+",), "product": ()}
-_NO_RULES = pl.DataFrame(schema=dict.fromkeys(("kind", "name", *FIELDS), pl.String))
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Mapping:
+    location: str = ""
     headings: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the shop's, by boxrec's column
-    rules: pl.DataFrame = field(default_factory=_NO_RULES.clone)
+    rules: pl.DataFrame = field(default_factory=pl.DataFrame)  # by `rank`, from the weakest
 
     def applied_to(self, layout: Layout) -> Layout:
         """A column that the shop names must be there."""
@@ -39,14 +43,23 @@ class Mapping:
         )
 
     def override(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Of the rules that fit a row and set a field, the last of the strongest kind holds."""
+        if self.rules.is_empty():
+            return rows
+        fitting = pl.select(
+            pl.concat_list(each for kind in KINDS for each in _fitting(rows, kind, self.rules))
+        ).to_series()
+        for row, kind, name in self.rules.filter(~pl.col("rank").is_in(fitting.explode().implode()))[
+            "row", "kind", "name"
+        ].rows():
+            log.warning("%s", at_row(self.location, row, f'no {kind} of the catalogue is "{name}"'))
         for name in FIELDS:
-            rules = self.rules.drop_nulls(name)
-            said = [each for kind in reversed(KINDS) for each in _said(rows, kind, rules, name)]
-            if said:
-                rows = rows.with_columns(pl.coalesce(*said, name).alias(name))
-            if said and name == "slot":
+            ranks = self.rules.drop_nulls(name)["rank"].to_list()
+            said = self.rules[name].gather(fitting.list.filter(pl.element().is_in(ranks)).list.max())
+            rows = rows.with_columns(pl.coalesce(said, name))
+            if name == "slot":
                 rows = reject(
-                    rows, bad_cell(pl.coalesce(said) == NO_SLOT, "title", "is left out by the mapping file")
+                    rows, bad_cell(pl.lit(said) == NO_SLOT, "title", "is left out by the mapping file")
                 )
         return rows
 
@@ -75,38 +88,38 @@ def read_mapping(location: str, columns: set[str]) -> Mapping:
             is_column & ~pl.col("column_word").is_first_distinct(), 'column "{}" is named twice', "column"
         ),
         reason(~is_column & pl.all_horizontal(pl.col(FIELDS).is_null()), f"sets none of {', '.join(FIELDS)}"),
+        bad_cell(~is_column & slug(pl.col("name")).is_null(), "name", "has no letter or digit"),
     )
     refuse_problems(location, rows)
-    return Mapping(
-        {
-            spelt[column]: (name,)
-            for column, name in rows.filter(is_column)["column_word", "name"].iter_rows()
-        },
-        rows.filter(~is_column).select(
-            *("name", "gender", "occasion"),
-            kind="kind_word",
-            slot=pl.col("slot_word").replace(SLOT_WORDS),
-            age_group=pl.coalesce(
-                "age_group", pl.when(pl.col("gender_word").is_in(KIDS)).then(pl.lit("kids"))
-            ),
-        ),
+    kids = pl.when(pl.col("gender_word").is_in(KIDS)).then(pl.lit("kids"))
+    rules = rows.filter(~is_column).select(
+        *("row", "name", "gender", "occasion"),
+        kind=pl.col("kind_word").cast(pl.Enum(KINDS)),
+        slot=pl.col("slot_word").replace(SLOT_WORDS),
+        age_group=pl.coalesce("age_group", kids),
     )
+    named = rows.filter(is_column)["column_word", "name"].rows()
+    headings = {spelt[column]: (name,) for column, name in named}
+    return Mapping(location, headings, rules.sort("kind", "row").with_row_index("rank"))
 
 
-def _said(rows: pl.DataFrame, kind: str, rules: pl.DataFrame, name: str) -> list[pl.Series]:
-    """For each column that the kind looks at, what the last rule that fits each row says."""
-    rules = rules.filter(kind=kind)
-    if rules.is_empty():
-        return []
-    position = {text: at for at, text in enumerate(rules.select(slug(pl.col("name")).fill_null("-"))["name"])}
-
-    def last_rule(cells: pl.Expr) -> pl.Expr:
+def _fitting(rows: pl.DataFrame, kind: str, rules: pl.DataFrame) -> Iterator[pl.Expr]:
+    """For each column that the kind looks at, the ranks of its rules that fit each row."""
+    named = rules.filter(kind=kind).group_by(name=slug(pl.col("name"))).agg("rank")
+    for column in _LOOKS_AT[kind] if named.height else ():
+        cells = pl.col(column).fill_null("")
         if kind == "title":
-            spaced = "-" + slug(cells) + "-"
-            entries = spaced.str.extract_many([f"-{text}-" for text in position], overlapping=True)
+            entries = ("-" + slug(cells) + "-").str.extract_many(
+                list("-" + named["name"] + "-"), overlapping=True
+            )
         else:  # the whole cell, each entry of a list, and each level of a path
             entries = pl.concat_list(cells, *(cells.str.extract_all(part) for part in _PARTS[kind]))
-        found = entries.list.eval(slug(pl.element()).replace_strict(position, default=None))
-        return found.list.max().replace_strict(range(rules.height), rules[name], default=None)
-
-    return [once_each(rows[column], last_rule(pl.col(column))) for column in _LOOKS_AT[kind]]
+        found = rows.select(column).unique().with_columns(name=entries).explode("name")
+        ranks = (
+            found.with_columns(slug(pl.col("name")))
+            .join(named, on="name")
+            .explode("rank")
+            .group_by(column)
+            .agg("rank")
+        )
+        yield pl.lit(looked_up(rows.select(column), ranks, column)["rank"]).fill_null([])

@@ -5,6 +5,7 @@ from typing import Literal
 import polars as pl
 
 DecimalMark = Literal[".", ","]
+_MAX_QUANTITY = 10**9
 _SPACING = r"\s'’"
 
 
@@ -27,3 +28,11 @@ def scaled(number: pl.Expr, mark: DecimalMark, places: int) -> pl.Expr:
     rest = fraction.str.slice(places)
     rounding = pl.when(rest.str.contains("^(0*$|0{6})")).then(0).when(rest.str.starts_with("9" * 6)).then(1)
     return pl.when(is_written_with(number, mark)).then(value + rounding)
+
+
+def quantity(cell: pl.Expr) -> pl.Expr:
+    """`3`, `3.0`, `-2`, `1,200` or `10+` as a number, and null where it is not whole."""
+    text = cell.str.normalize("NFKC")
+    digits = text.str.replace(r"^[-−+]|\+$", "")
+    count = pl.coalesce(scaled(digits, ".", 0), scaled(digits, ",", 0)).clip(upper_bound=_MAX_QUANTITY)
+    return pl.when(text.str.contains("^[-−]")).then(-count).otherwise(count)

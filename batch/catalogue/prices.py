@@ -4,7 +4,7 @@ import polars as pl
 
 from boxrec.batch.catalogue.currencies import MEANINGS, possible_currencies
 from boxrec.batch.catalogue.numbers import DecimalMark, is_written_with, scaled
-from boxrec.batch.catalogue.rows import bad_cell, is_sound, reject
+from boxrec.batch.catalogue.rows import bad_cell, is_sound, looked_up, reject
 from boxrec.shared.money import MAX_MINOR_UNITS, decimals
 from boxrec.shared.storage import Location
 
@@ -40,7 +40,7 @@ def parse_prices(
     possible = possible_currencies(location, signs.select("sign", "row").iter_rows(), setting)
     currency = min(possible) if len(possible) == 1 else None
     prices = _valued(written.unique("price"), _decimal_mark(written, currency, possible), currency)
-    rows = reject(rows.join(prices, on="price", how="left", maintain_order="left"), pl.col("price_problem"))
+    rows = reject(looked_up(rows, prices, "price"), pl.col("price_problem"))
     return rows.with_columns(price="amount").drop("amount", "price_problem"), currency
 
 

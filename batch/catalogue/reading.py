@@ -49,7 +49,8 @@ def read_catalogue(location: Location, settings: Settings | None = None) -> Cata
     problems = rows.select("row", "id", reason=pl.coalesce("problem", "note"), kept=is_sound).drop_nulls(
         "reason"
     )
-    items, first_rows = fold_into_items(rows.filter(is_sound))
+    rows = rows.filter(is_sound)
+    items, first_rows = fold_into_items(rows)
     return Catalogue(
         location=os.fspath(location),
         items=items,

@@ -47,17 +47,18 @@ def rounded(column: str) -> pl.Expr:
 def once_each(cells: pl.Series, reading: pl.Expr) -> pl.Series:
     """Reads only the distinct cells of a column, which are mostly few."""
     meanings = cells.unique().to_frame().lazy().with_columns(meaning=reading).collect()
-    found = cells.to_frame().join(meanings, on=cells.name, how="left", maintain_order="left")
-    return found["meaning"].alias(cells.name)
+    return looked_up(cells.to_frame(), meanings, cells.name)["meaning"].alias(cells.name)
 
 
 def looked_up(rows: pl.DataFrame, table: pl.DataFrame, *keys: str) -> pl.DataFrame:
-    """Adds the other columns of a table that has at most one row for each key."""
-    return rows.join(table, on=keys, how="left", maintain_order="left", nulls_equal=True)
+    """Adds the other columns of a table that has at most one row for each key. A join would copy the text."""
+    places = table.select(keys).with_row_index("place")
+    found = rows.select(keys).join(places, on=keys, how="left", maintain_order="left", nulls_equal=True)
+    return rows.with_columns(table.drop(keys).select(pl.all().gather(found["place"])))
 
 
 def slug(text: pl.Expr) -> pl.Expr:
-    words = text.str.to_lowercase().str.replace_all(r"[^\p{L}\p{M}\p{N}]+", "-")
+    words = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[^\p{L}\p{M}\p{N}]+", "-")
     return words.str.strip_chars("-").replace("", None)
 
 

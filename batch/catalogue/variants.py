@@ -1,5 +1,6 @@
 """Folds the rows that share an id into one item with its sizes."""
 
+import sys
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, repeat
@@ -7,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from boxrec.batch.catalogue.rows import COLUMNS, is_sound, reason, reject
+from boxrec.batch.catalogue.rows import COLUMNS, is_sound, looked_up, once_each, reason, reject, slug
 from boxrec.shared.items import Item, Variant
 
 _OF_A_VARIANT = ("size", "price", "stock", "variant_id", "sku")
@@ -32,7 +33,9 @@ def check_variants(rows: pl.DataFrame) -> pl.DataFrame:
     """Rejects the rows that contradict or repeat an earlier row with their id."""
     is_variant = pl.col("id").is_duplicated()
     variants = rows.select("row", "id", "size", "problem", *_MUST_AGREE).filter(is_sound).filter(is_variant)
-    variants = variants.with_columns(pl.col(_MUST_AGREE).str.to_lowercase().fill_null("any"))
+    variants = variants.with_columns(
+        once_each(variants[name], slug(pl.col(name)).fill_null("any")) for name in _MUST_AGREE
+    )
     firsts = variants.with_columns(pl.col("row", *_MUST_AGREE).first().over("id").name.prefix("first_"))
     variants = reject(firsts, *map(_disagreement, _MUST_AGREE))
 
@@ -50,9 +53,7 @@ def check_variants(rows: pl.DataFrame) -> pl.DataFrame:
         ),
     )
     rejected = variants.filter(~is_sound).select("row", clash="problem")
-    return reject(rows.join(rejected, on="row", how="left", maintain_order="left"), pl.col("clash")).drop(
-        "clash"
-    )
+    return reject(looked_up(rows, rejected, "row"), pl.col("clash")).drop("clash")
 
 
 def _disagreement(name: str) -> pl.Expr:
@@ -71,7 +72,11 @@ def fold_into_items(rows: pl.DataFrame) -> tuple[tuple[Item, ...], dict[str, int
         for part in by_item.iter_slices(_SLICE)
         for variant in map(Variant, *(_shared(part[name], None) for name in _OF_A_VARIANT))
     )
-    firsts = rows.filter(pl.col("id").is_first_distinct()).with_columns(count=by_item["item"].unique_counts())
+    firsts = (
+        rows.select("row", "id", *_OF_AN_ITEM)
+        .filter(pl.col("id").is_first_distinct())
+        .with_columns(count=by_item["item"].unique_counts())
+    )
     items = tuple(item for part in firsts.iter_slices(_SLICE) for item in _items(part, variants))
     return items, dict(zip((item.id for item in items), firsts["row"], strict=True))
 
@@ -81,7 +86,10 @@ def _items(firsts: pl.DataFrame, variants: Iterator[Variant]) -> Iterator[Item]:
         return _shared(firsts[name], blank)
 
     def listed(name: str) -> Iterator[tuple[str, ...]]:
-        return map(cache(lambda cell: tuple(cell.split(",")) if cell else ()), firsts[name].to_list())
+        return map(
+            cache(lambda cell: tuple(map(sys.intern, cell.split(","))) if cell else ()),
+            firsts[name].to_list(),
+        )
 
     ids = firsts["id"].to_list()
     fields = {

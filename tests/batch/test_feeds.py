@@ -343,7 +343,7 @@ def test_a_google_feed_reads_alike_as_text_rss_and_atom(tmp_path):
     assert (rss.currency, rss.problems) == ("GBP", ())
 
 
-def test_a_mapping_file_names_columns_and_has_the_last_word(read):
+def test_a_mapping_file_names_columns_and_has_the_last_word(read, caplog):
     columns = {
         "Art.": "product",
         "Name": "title",
@@ -367,6 +367,7 @@ def test_a_mapping_file_names_columns_and_has_the_last_word(read):
         {"kind": "Category", "name": "OBENRUM", "slot": "top", "gender": "girls", "occasion": "School"},
         {"kind": "category", "name": "muster", "slot": "none"},
         {"kind": "title", "name": "dora", "gender": "women"},
+        {"kind": "tag", "name": "Typo", "slot": "bag"},
     ]
     catalogue = read(
         rows,
@@ -380,6 +381,9 @@ def test_a_mapping_file_names_columns_and_has_the_last_word(read):
         ("4--rot", "outerwear", "women", None, ()),
     ]
     assert reasons(catalogue) == {4: 'title "Cleo Shirt" is left out by the mapping file'}
+    assert [message.split(", ")[-1] for message in caplog.messages] == [
+        'row 12: no tag of the catalogue is "Typo"'
+    ]
     assert read(TEE, mapping=[{"kind": "tag", "name": "Linen", "slot": "dress"}]).items[0].slot == "dress"
 
 

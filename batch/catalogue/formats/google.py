@@ -16,28 +16,11 @@ _VERSIONS = ("pattern", "material", "gender", "age_group")  # the other ways in 
 LAYOUT = Layout(
     required=("id", "title", "price", "image_link"),
     optional=(
-        *(
-            "product",
-            "description",
-            "url",
-            "more_images",
-            "availability",
-            "stock",
-            "sale_price",
-            "sale dates",
-        ),
-        *(
-            "category",
-            "taxonomy",
-            "brand",
-            "colour",
-            "size",
-            "size_system",
-            "size_type",
-            "sku",
-            *_VERSIONS,
-            *_LABELS,
-        ),
+        *("product", "description", "url", "more_images", "availability", "stock", "sale_price"),
+        "sale dates",
+        *("category", "taxonomy", "brand", "colour", "size", "size_system", "size_type", "sku"),
+        *_VERSIONS,
+        *_LABELS,
     ),
     headings={
         "product": ("item_group_id",),
@@ -76,14 +59,12 @@ def translate(table: Table, settings: Settings) -> pl.DataFrame:
 
 def _with_ids(rows: pl.DataFrame) -> pl.DataFrame:
     """The sizes of a product in one colour are an item. A row with no size or no product is one by itself."""
-    rows = rows.with_columns(variant_id="id", id=item_id("product", "colour"))
-    differing = [name for name in _VERSIONS if rows[name].count()]
-    versions = {
-        f"{name} told": pl.when(pl.col(name).n_unique().over("id") > 1).then(name) for name in differing
-    }
+    rows = rows.with_columns(variant_id="id", id=item_id("product", rows["colour"]))
+    stated = [name for name in _VERSIONS if rows[name].count()]
+    versions = rows.select(pl.when(pl.col(name).n_unique().over("id") > 1).then(name) for name in stated)
     is_size = pl.col("product").is_not_null() & pl.col("size").is_not_null()
-    return rows.with_columns(**versions).with_columns(
-        id=pl.when(is_size).then(item_id("id", *versions) if versions else "id").otherwise("variant_id"),
+    return rows.with_columns(
+        id=pl.when(is_size).then(item_id("id", *versions)).otherwise("variant_id"),
         product=pl.coalesce("product", "variant_id"),
     )
 

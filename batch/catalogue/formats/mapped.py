@@ -16,4 +16,4 @@ def translate(table: Table, settings: Settings) -> pl.DataFrame:
         "product" in table.layout.required and "id" in table.layout.optional
     )
     rows = table.rows.with_columns(product=pl.coalesce("product", "id", "sku"))
-    return rows.with_columns(id=item_id("product", "colour")) if by_product else rows
+    return rows.with_columns(id=item_id("product", rows["colour"])) if by_product else rows

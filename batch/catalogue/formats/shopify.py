@@ -11,27 +11,10 @@ from boxrec.batch.tables import Layout, Table
 
 _NAMES = tuple(f"option {number} name" for number in (1, 2, 3))
 _OF_A_PRODUCT = (
-    *(
-        "title",
-        "description",
-        "brand",
-        "category",
-        "taxonomy",
-        "google category",
-        "tags",
-        "published",
-        "status",
-    ),
-    *(
-        "gift card",
-        "gender",
-        "age_group",
-        "target gender",
-        "target age",
-        "listed_colour",
-        "occasion",
-        *_NAMES,
-    ),
+    *("title", "description", "brand", "category", "taxonomy", "google category", "tags", "published"),
+    "status",
+    *("gift card", "gender", "age_group", "target gender", "target age", "listed_colour", "occasion"),
+    *_NAMES,
 )
 _OF_A_VARIANT = (*shopify_files.OPTIONS, "sku", "variant_id", "tracker", "stock", "policy", "variant image")
 
@@ -71,17 +54,23 @@ def translate(table: Table, settings: Settings) -> pl.DataFrame:
     rows = table.rows.with_columns(
         unescaped(pl.col("sku", "stock", "variant_id")), product=pl.col("handle").str.to_lowercase()
     )
-    products = rows.filter(is_sound).group_by("product").agg(pl.col(_OF_A_PRODUCT).first(ignore_nulls=True))
+    describing = rows.select("product", *_OF_A_PRODUCT).filter(
+        rows["problem"].is_null(), pl.any_horizontal(pl.col(_OF_A_PRODUCT).is_not_null())
+    )
+    products = _described(describing.group_by("product").agg(pl.all().first(ignore_nulls=True)))
     photos = _photos(rows)
     adds_only_a_photo = pl.all_horizontal(pl.col("title", "price", "sku", *shopify_files.OPTIONS).is_null())
-    rows = rows.filter(~(adds_only_a_photo & pl.col("image").is_not_null() & is_sound))
-    rows = looked_up(rows.drop(*_OF_A_PRODUCT, "image"), _described(products), "product")
-    rows = reject(rows, reason(pl.col("product").is_null(), "handle is blank"), pl.col("unlisted"))
+    is_variant = rows.select(~(adds_only_a_photo & pl.col("image").is_not_null() & is_sound)).to_series()
+    rows = rows.select("row", "problem", "handle", "product", "price", *_OF_A_VARIANT).filter(is_variant)
+    rows = looked_up(rows, products, "product")
+    rows = reject(rows, reason(pl.col("product").is_null(), "handle is blank"), pl.col("unlisted")).drop(
+        "unlisted"
+    )
     if settings.inventory:
         rows = shopify_files.with_inventory(rows, settings.inventory)
     if settings.variant_ids:
         rows = shopify_files.with_variant_ids(rows, settings.variant_ids)
-    rows = _with_photos(as_items(sort_options(_with_stock(rows, table), len(_NAMES))), photos)
+    rows = _with_photos(as_items(sort_options(_with_stock(rows, table))), photos)
     return rows.with_columns(url=pl.lit(settings.link("/products/"), pl.String) + pl.col("product"))
 
 
@@ -98,7 +87,7 @@ def _described(products: pl.DataFrame) -> pl.DataFrame:
             reason(is_one_of("published", "false", "no", "0"), "is not on sale: it is not published"),
             reason(is_one_of("gift card", "true"), "is a gift card"),
         ),
-    )
+    ).drop("google category", "target gender", "target age", "status", "published", "gift card")
 
 
 def _with_stock(rows: pl.DataFrame, table: Table) -> pl.DataFrame:

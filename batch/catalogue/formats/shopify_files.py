@@ -2,7 +2,16 @@
 
 import polars as pl
 
-from boxrec.batch.catalogue.rows import bad_cell, looked_up, refuse_problems, reject, rounded, unescaped
+from boxrec.batch.catalogue.numbers import quantity
+from boxrec.batch.catalogue.rows import (
+    bad_cell,
+    looked_up,
+    once_each,
+    refuse_problems,
+    reject,
+    rounded,
+    unescaped,
+)
 from boxrec.batch.tables import Layout, read_table
 from boxrec.shared.errors import BoxrecError
 
@@ -14,7 +23,7 @@ _HEADINGS = {
     "available": ("Available (not editable)", "Available", "On hand (current)", "On hand"),
 }
 _KEYS = ("handle", *OPTIONS, "sku")
-_ROW_FOR_EACH_LOCATION = Layout(("location", "available"), _KEYS, _HEADINGS)
+_ROW_FOR_EACH_LOCATION = Layout(("available",), _KEYS, _HEADINGS)
 _COLUMN_FOR_EACH_LOCATION = Layout(
     ("handle", "option 1 value"),
     (*_KEYS[2:], "title", "hs code", "coo", "barcode", *(f"option {number} name" for number in (1, 2, 3))),
@@ -34,13 +43,10 @@ def with_inventory(rows: pl.DataFrame, location: str) -> pl.DataFrame:
         value_name="quantity",
     )
     text = unescaped(pl.col("quantity")).str.to_lowercase().replace("not stocked", "0")
-    count = (
-        text.str.replace(r"[.,]0{1,2}$", "")
-        .str.replace_all(r"[.,\s](\d{3})", "$1")
-        .cast(pl.Int32, strict=False)
-    )
+    counts = counts.with_columns(count=once_each(counts["quantity"], quantity(text)))
+    count = pl.col("count")
     refuse_problems(location, reject(counts, bad_cell(count.is_null(), "quantity", "is not a whole number")))
-    total = pl.when(count.count() > 0).then(count.cast(pl.Int64).sum()).cast(pl.String)
+    total = pl.when(count.count() > 0).then(count.sum()).cast(pl.String)
     return _joined(rows, counts.group_by(_KEYS).agg(stock=total), "stock", location)
 
 

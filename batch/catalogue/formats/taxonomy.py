@@ -32,5 +32,5 @@ _NAMES = {
 
 
 def spelt_out(category: pl.Expr) -> pl.Expr:
-    named = category.replace_strict(_NAMES, default="other goods")
-    return pl.when(category.str.contains(r"^\d+$")).then(named).otherwise(category)
+    named = category.str.strip_suffix(".0").replace_strict(_NAMES, default="other goods")
+    return pl.when(category.str.contains(r"^\d+(\.0)?$")).then(named).otherwise(category)

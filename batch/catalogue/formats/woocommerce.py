@@ -1,19 +1,25 @@
 """WooCommerce's product CSV. A variation names its parent, and takes from it whatever it leaves blank."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import polars as pl
 
-from boxrec.batch.catalogue.formats.options import as_items, is_colour_name, is_size_name, sort_options
+from boxrec.batch.catalogue.formats.options import (
+    as_items,
+    is_colour_name,
+    is_size_name,
+    option_columns,
+    sort_options,
+)
 from boxrec.batch.catalogue.formats.sales import within_dates
-from boxrec.batch.catalogue.rows import is_one_of, looked_up, reason, reject, slug, unescaped
+from boxrec.batch.catalogue.rows import is_one_of, looked_up, reason, reject, rounded, slug, unescaped
 from boxrec.batch.catalogue.settings import Settings
 from boxrec.batch.tables import Layout, Table
 
-_ATTRIBUTES = range(1, 9)
 _OPTIONS = {
     f"option {number} {part}": (f"Attribute {number} {heading}",)
-    for number in _ATTRIBUTES
+    for number in range(1, 13)
     for part, heading in (("name", "name"), ("value", "value(s)"))
 }
 _HEADINGS = {
@@ -34,54 +40,48 @@ LAYOUT = Layout(
     required=("type", "title", "price"),
     optional=(
         *list(_HEADINGS)[3:],
-        *(
-            "sku",
-            "parent",
-            "published",
-            "description",
-            "short description",
-            "tags",
-            "sale_price",
-            "in stock",
-            "stock",
-        ),
+        *("sku", "parent", "published", "description", "short description", "tags", "sale_price"),
+        *("in stock", "stock"),
     ),
     headings=_HEADINGS,
 )
 _INHERITED = (
-    "product",
-    "title",
-    "description",
-    "category",
-    "tags",
-    "brand",
-    "gender",
-    "age_group",
+    *("product", "title", "description", "category", "tags", "brand", "gender", "age_group"),
     "listed_colour",
 )
 
 
 def translate(table: Table, settings: Settings) -> pl.DataFrame:
-    rows = _as_products(table.rows)
+    rows = _as_products(within_dates(table.rows))
     is_variation = _is("variation")
-    parents = _by_reference(rows.filter(~is_variation))
-    variations = _with_parents(rows.filter(is_variation), parents)
-    has_variations = pl.col("product").is_in(variations["product"].implode())
+    variations = _with_parents(rows.filter(is_variation), _by_reference(rows.filter(~is_variation)))
+    has_variations = pl.col("product").is_in(variations["product"].unique().implode())
     products = reject(
         rows.filter(~is_variation, ~(_is("variable") & has_variations)),
         reason(_is("variable"), "has no variations in this file: export them with it"),
         reason(_is("grouped"), "is a group of other products"),
-    ).with_columns(colour="listed_colour", version=None, id="product", sizes=_entries(pl.col("size")))
-    rows = pl.concat([variations, products], how="diagonal_relaxed").sort("row")
+    ).with_columns(colour="listed_colour", id="product", sizes=_entries(pl.col("size")))
+    # A variation that leaves its size open, like a simple product, comes in every size listed.
+    return pl.concat(_finished(each, settings) for each in (variations, products)).sort(
+        "row", maintain_order=True
+    )
+
+
+def _finished(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    link = pl.lit(settings.link("/?post_type=product&p="), pl.String) + pl.col("page")
     rows = reject(
-        within_dates(rows),
+        rows,
         reason(pl.col("is_unpublished"), "is not on sale: it is not published"),
         reason(_is("virtual"), "is a virtual product"),
     )
-    # A variation that leaves its size open, like a simple product, comes in every size listed.
-    rows = rows.explode("sizes", empty_as_null=True).with_columns(size="sizes")
-    link = pl.lit(settings.link("/?post_type=product&p="), pl.String) + pl.col("page")
-    return rows.with_columns(stock=_stock(), url=pl.coalesce("url", link))
+    return rows.select(
+        *("row", "problem", "id", "colour", "price", "sale_price", "image", "more_images", "variant_id"),
+        "sku",
+        *_INHERITED,
+        size="sizes",
+        stock=_stock(),
+        url=pl.coalesce("url", link),
+    ).explode("size", empty_as_null=True)
 
 
 def _is(kind: str) -> pl.Expr:
@@ -96,7 +96,12 @@ def _entries(cell: pl.Expr) -> pl.Expr:
 
 def _as_products(rows: pl.DataFrame) -> pl.DataFrame:
     """Reads each row as if it stood alone."""
-    rows = rows.with_columns(unescaped(pl.col("sku", "parent", "stock", "published", "title")))
+    rows = rows.with_columns(
+        unescaped(pl.col("sku", "parent", "stock", "published", "title")),
+        pl.col("variant_id").str.strip_suffix(".0"),
+    )
+    rows = reject(rows, rounded("parent"))
+    rows = rows.drop(_OPTIONS.keys() - set(chain(*option_columns(rows))))
     images = pl.col("image").str.replace_all(r",\s+|,(https?://)", "\n$1")
     description = pl.coalesce("short description", "description").str.replace_all(r"\\n", " ")
     return rows.with_columns(
@@ -111,41 +116,42 @@ def _as_products(rows: pl.DataFrame) -> pl.DataFrame:
         gender=_attribute(rows, lambda name: "gender" in name.lower()),
         age_group=_attribute(rows, lambda name: name.lower().startswith("age")),
         brand=pl.coalesce("brand", _attribute(rows, lambda name: "brand" in name.lower())),
-    )
+    ).drop("short description", "published", "sale starts", "sale ends")
 
 
 def _attribute(rows: pl.DataFrame, is_wanted: Callable[[str], bool]) -> pl.Expr:
-    def value(number: int) -> pl.Expr:
-        name = f"option {number} name"
+    values = [pl.lit(None, pl.String)]
+    for name, value in option_columns(rows):
         wanted = list(filter(is_wanted, rows[name].drop_nulls().unique()))
-        return pl.when(pl.col(name).is_in(wanted)).then(f"option {number} value")
-
-    return pl.coalesce(map(value, _ATTRIBUTES))
+        values.append(pl.when(pl.col(name).is_in(wanted)).then(value))
+    return pl.coalesce(values)
 
 
 def _by_reference(parents: pl.DataFrame) -> pl.DataFrame:
     """Variations name a parent by its SKU, or as `id:741`."""
-    kept = ("image", "more_images", "size", "stock", "backorders", "is_unpublished", "page", *_INHERITED)
+    shared = ("image", "more_images", "size", "stock", "backorders", "is_unpublished")
     references = (pl.col("sku"), "id:" + pl.col("variant_id"))
-    named = [parents.select(pl.col(kept).name.prefix("parent "), parent=each) for each in references]
+    named = [
+        parents.select(*_INHERITED, "page", pl.col(shared).name.prefix("parent "), parent=each)
+        for each in references
+    ]
     return pl.concat(named).drop_nulls("parent").unique("parent", keep="first")
 
 
 def _with_parents(variations: pl.DataFrame, parents: pl.DataFrame) -> pl.DataFrame:
-    rows = looked_up(variations, parents, "parent")
+    rows = looked_up(variations.drop(*_INHERITED, "page", "more_images", "size"), parents, "parent")
     orphan = "is a variation whose parent is not in this file: export them together"
-    rows = reject(rows, reason(pl.col("parent product").is_null(), orphan))
+    rows = reject(rows, reason(pl.col("product").is_null(), orphan))
     shares_stock = is_one_of("stock", "parent")
     rows = rows.with_columns(
-        *(pl.coalesce(f"parent {name}", name).alias(name) for name in (*_INHERITED, "page")),
         *(
             pl.when(shares_stock).then(f"parent {name}").otherwise(name).alias(name)
             for name in ("stock", "backorders")
         ),
-        pl.col(name for name in _OPTIONS if name.endswith("value")).str.replace_all(r"\\,", ","),
+        pl.col([value for _, value in option_columns(rows)]).str.replace_all(r"\\,", ","),
         is_unpublished=pl.col("is_unpublished") | pl.col("parent is_unpublished"),
     )
-    rows = as_items(sort_options(rows, len(_ATTRIBUTES)))
+    rows = as_items(sort_options(rows))
     is_alone = pl.col("id").n_unique().over("product") == 1
     return rows.with_columns(
         image=pl.coalesce(pl.col("image").min().over("id"), "parent image"),
