@@ -32,7 +32,7 @@ def checkup(catalogue: Catalogue) -> str:
     in_stock = [item for item in catalogue.items if item.in_stock]
     sections = (
         [
-            f"{catalogue.location} has {catalogue.format}.",
+            f"{catalogue.location}: {catalogue.format}.",
             f"{len(catalogue.items):,} items in {len({item.style for item in catalogue.items}):,} styles, "
             f"{len(in_stock):,} of them in stock; {len(left_out):,} rows left out.",
         ],

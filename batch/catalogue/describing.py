@@ -12,8 +12,7 @@ from boxrec.batch.catalogue.phrases import AND, CLAUSE, ENTRY, phrases_in
 from boxrec.batch.catalogue.rows import bad_cell, looked_up, once_each, reason, reject
 from boxrec.batch.catalogue.slots import read_paths, read_product
 
-_TOLD = dict.fromkeys((*FIELDS, "noun", "type's slot", "taxonomy's slot"), pl.String)
-_LAST_LEVEL = r"([^>/\s][^>/]*?)[>/\s]*$"
+_TOLD = dict.fromkeys((*FIELDS, "noun"), pl.String) | {"category path": pl.Int32, "taxonomy path": pl.Int32}
 _INITIALS = {"m": "male", "f": "female", "w": "female", "u": "unisex"}
 _OPENING = r"^[^.!?]{0,200}"
 
@@ -39,7 +38,8 @@ def _without_entities(text: pl.Expr) -> pl.Expr:
 
 def describe(rows: pl.DataFrame, mapping: Mapping) -> pl.DataFrame:
     """A slot or occasion that the file states is kept. Goods with no slot become problems."""
-    texts = _phrases(rows).select(pl.all().name.suffix(" phrases"))
+    paths = once_each(rows["category"], _as_paths(pl.col("category")))
+    texts = _phrases(rows.with_columns(paths)).select(pl.all().name.suffix(" phrases"))
     distinct = texts.unique()
     told = pl.DataFrame([_tell(*each) for each in distinct.iter_rows()], _TOLD, orient="row")
     told = looked_up(texts, distinct.hstack(told), *texts.columns)
@@ -58,32 +58,31 @@ def describe(rows: pl.DataFrame, mapping: Mapping) -> pl.DataFrame:
         bad_cell(slot.is_null(), "title", "does not tell its slot, nor does its type: use a --mapping file"),
     )
     # The shop's own word for the garment, where it has one.
-    kind, taxonomy = (
-        once_each(rows[name], pl.col(name).str.extract(_LAST_LEVEL)) for name in ("category", "taxonomy")
-    )
-    category = (
-        pl.when(slot.ne_missing(told["slot"]) | slot.eq_missing(told["type's slot"]))
-        .then(kind)
-        .when(slot.eq_missing(told["taxonomy's slot"]))
-        .then(taxonomy)
-        .otherwise(noun)
-    )
-    return rows.with_columns(category=category)
+    kind, taxonomy = (_last_level(name, told[f"{name} path"]) for name in ("category", "taxonomy"))
+    category = pl.when(slot.eq_missing(told["slot"])).then(pl.coalesce(kind, taxonomy, noun))
+    return rows.with_columns(paths).with_columns(category=category.otherwise(_last_level("category", 0)))
+
+
+def _as_paths(kind: pl.Expr) -> pl.Expr:
+    """`Men/Tops/Vests` is a path, and between paths a comma starts another."""
+    kind = pl.when(kind.str.contains("^[^>]*/[^>]*/")).then(kind.str.replace_all("/", ">")).otherwise(kind)
+    return pl.when(kind.str.contains(">")).then(kind.str.replace_all(",", ENTRY)).otherwise(kind)
+
+
+def _last_level(column: str, position: pl.Series | int) -> pl.Expr:
+    path = pl.col(column).str.split(ENTRY).list.get(pl.lit(position), null_on_oob=True)
+    return path.str.strip_chars("> ").str.split(">").list.last().str.strip_chars()
 
 
 def _phrases(rows: pl.DataFrame) -> pl.DataFrame:
     def of(name: str, comma: str, text: pl.Expr | None = None) -> pl.Series:
         return once_each(rows[name], phrases_in(pl.col(name) if text is None else text, comma))
 
-    # `Men/Tops/Vests` is a path, and between paths a comma starts another.
-    kind = pl.col("category")
-    kind = pl.when(kind.str.contains("^[^>]*/[^>]*/")).then(kind.str.replace_all("/", ">")).otherwise(kind)
-    kind = pl.when(kind.str.contains(">")).then(kind.str.replace_all(",", ENTRY)).otherwise(kind)
     return pl.DataFrame(
         [
             of("gender", ENTRY, pl.col("gender").str.to_lowercase().replace(_INITIALS)),
             of("age_group", ENTRY),
-            of("category", AND, kind),
+            of("category", AND),
             of("taxonomy", AND),
             of("tags", ENTRY, pl.col("tags").str.replace_all(r"\|", ENTRY)),
             of("title", CLAUSE),
@@ -93,7 +92,7 @@ def _phrases(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _tell(*texts: str | bool | None) -> tuple[str | None, ...]:
+def _tell(*texts: str | bool | None) -> tuple[str | int | None, ...]:
     gender, age, kind, taxonomy, tags, title, opening = map(_split, texts[:-1])
     sources = (kind, taxonomy, tags)
     is_worn = bool(texts[-1]) or any(map(speaks_of_wear, (gender, *sources, title)))
@@ -103,8 +102,15 @@ def _tell(*texts: str | bool | None) -> tuple[str | None, ...]:
         *audience((age, gender, *sources), title),
         occasions((*sources, title)),
         reading.name,
-        *(None if ENTRY in paths else read_paths(paths).slot for paths in (kind, taxonomy)),
+        *(_naming(paths, reading.slot) for paths in (kind, taxonomy)),
     )
+
+
+@cache
+def _naming(paths: Phrases, slot: str | None) -> int | None:
+    """The position of the first path that names the slot."""
+    slots = [read_paths(_split(path)).slot for path in ",".join(paths).split(ENTRY)]
+    return slots.index(slot) if slot in slots else None
 
 
 @cache

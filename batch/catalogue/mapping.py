@@ -99,7 +99,7 @@ def read_mapping(location: str, columns: set[str]) -> Mapping:
         age_group=pl.coalesce("age_group", kids),
     )
     named = rows.filter(is_column)["column_word", "name"].rows()
-    headings = {spelt[column]: (name,) for column, name in named}
+    headings: dict[str, tuple[str, ...]] = {spelt[column]: (name,) for column, name in named}
     return Mapping(location, headings, rules.sort("kind", "row").with_row_index("rank"))
 
 

@@ -76,7 +76,7 @@ def _translated(location: Location, settings: Settings, mapping: Mapping) -> tup
         raise BoxrecError(f"{error}. A --mapping file can name other columns") from error
     format_ = formats[table.layout]
     if format_ is not SHOPIFY and (settings.inventory or settings.variant_ids):
-        raise BoxrecError(f"--inventory and --variant-ids are for Shopify, and {location} has {format_.name}")
+        raise BoxrecError(f"--inventory and --variant-ids are for Shopify, not for {format_.name}")
     rows = format_.translate(table, settings)
     cells = (pl.col(name) if name in rows else pl.lit(None).alias(name) for name in _CELLS)
     return format_, rows.select("row", *(cell.cast(pl.String) for cell in cells))

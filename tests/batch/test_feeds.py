@@ -272,6 +272,7 @@ def test_woocommerce_variations_take_what_they_lack_from_their_parent(read):
         ("10--blue", "bottom", "a.jpg", (), (Variant("S", 3000, None, "13"), Variant("L", 3000, None, "13"))),
         ("20", "shoes", "c.jpg", ("https://x.example/w_1,h_2/d.jpg",), (Variant(None, 3000, 0, "20"),)),
     ]
+    assert [item.category for item in catalogue.items] == ["Skirts", "Skirts", "clog"]
     assert catalogue.items[0].url == "https://shop.example/?post_type=product&p=10"
     causes = {6: "not published", 7: "parent is not in this file", 9: "no variations", 10: "not published"}
     assert {row: causes[row] in reason for row, reason in reasons(catalogue).items()} == dict.fromkeys(

@@ -107,6 +107,7 @@ def _as_products(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(
         product=pl.coalesce("variant_id", "sku", slug(pl.col("title"))),
         page="variant_id",
+        category=pl.col("category").str.replace_many(["\\,", ","], ["", ";"], leftmost=True),
         description=description,
         image=images.str.extract(r"^(.*)"),
         more_images=images,
