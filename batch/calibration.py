@@ -3,13 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from boxrec.shared.matches import Scores
-
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 TRUE_KEPT = 0.85
 MOST_PASSING = 0.47
+UNLABELLED = (0.45, -1.05)  # the slope and intercept of the stylist, for one true pair in four
 
 
 def platt(logits: Floats, good: Flags) -> tuple[float, float]:
@@ -26,11 +25,17 @@ def platt(logits: Floats, good: Flags) -> tuple[float, float]:
     return float(slope), float(weights[1] - slope * centre)
 
 
+def evidence(logits: Floats, good: Flags) -> float:
+    """The log-likelihood of the labels, at the logits' best calibration."""
+    slope, intercept = platt(logits, good)
+    return float(-np.logaddexp(0, np.where(good, -1, 1) * (slope * logits + intercept)).sum())
+
+
 def sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def threshold(probabilities: Floats, good: Flags, all_pairs: Scores) -> int:
+def threshold(probabilities: Floats, good: Flags, all_pairs: NDArray[np.uint8]) -> int:
     """The least score that matches. `probabilities` are of held-out pairs, and `all_pairs` is a sample.
 
     It keeps 85% of true pairs, and any pair that is likelier than a held-out pair is on average. But it

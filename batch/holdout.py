@@ -24,7 +24,10 @@ def split(
     generator = random.Random(seed)
     good = sum(pair.good for pair in labels)
     if good < LEAST_GOOD:
-        raise BoxrecError(f"the labels give {good} good pairs, and training needs at least {LEAST_GOOD}")
+        raise BoxrecError(
+            f"the labels give {good} good pairs and {len(labels) - good} bad ones, and training needs "
+            f"at least {LEAST_GOOD} good ones. Until there are more, boxrec refresh works with no model"
+        )
     if valid and not any(pair.good for pair in valid):
         raise BoxrecError("--valid has no good pair, and calibration needs some")
     labelled, given = _by_slot_pair(labels, items), _by_slot_pair(valid, items)

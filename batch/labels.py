@@ -36,7 +36,12 @@ class Labels:
 def read_labels(locations: Sequence[str], catalogue: Catalogue) -> Labels:
     reader = _Reader(catalogue)
     problems = [problem for location in locations for problem in reader.read(location)]
-    return Labels(decide(reader.votes + bought_together(reader.baskets()), reader.outfits), tuple(problems))
+    pairs = decide(reader.votes + bought_together(reader.baskets()), reader.outfits)
+    if reader.has_judgements and all(pair.good for pair in pairs):
+        problems.append(
+            f"{', '.join(locations)}: every label is good, so unlabelled pairs stand in for bad ones"
+        )
+    return Labels(pairs, tuple(problems))
 
 
 def read_pairs(location: Location) -> list[tuple[int, str, str]]:
@@ -85,6 +90,7 @@ class _Reader:
         self._sold_as = _by_variant(catalogue.items)
         self._left_out = {problem.id: problem for problem in catalogue.problems}
         self._looks: dict[str, dict[str, int]] = {}  # of the file being read: look -> item -> row
+        self.has_judgements = False
         self.votes: list[LabelledPair] = []
         self.outfits: dict[tuple[str, ...], dict[str | int, Faults]] = defaultdict(dict)  # by annotator
         self.orders: dict[str, Counter[str]] = defaultdict(Counter)  # bought, less returned
@@ -125,6 +131,7 @@ class _Reader:
         if not (votes := pairs_among([one, other], is_good(label))):
             raise UnusableRowError(f'"{a}" ({one.slot}) and "{b}" ({other.slot}) never share an outfit')
         self.votes += votes
+        self.has_judgements = True
 
     def _judged_outfit(
         self,
@@ -143,6 +150,7 @@ class _Reader:
         good, faults = is_good(label), _named_slots(mismatch or "")
         if good and faults:
             raise UnusableRowError(f'label "{label}" is good, but mismatch is "{mismatch}"')
+        self.has_judgements = True
         judgements = self.outfits[outfit]
         judgements[annotator.casefold() if annotator else len(judgements)] = (
             faults if good or faults else None

@@ -22,14 +22,14 @@ ENCODER, SCORER, RETRIEVAL = "encoder.safetensors", "scorer.safetensors", "retri
 
 
 class PairCard(Struct, frozen=True):
-    """One slot pair's threshold, and how it did on held-out labels."""
+    """One slot pair's threshold, and how it did on held-out labels. The defaults are the stylist's."""
 
-    threshold: int  # the least score that matches, out of 255
-    effort: int  # the fastest setting of the scorer that kept to the plain formula
-    held_out: int  # true pairs
-    auc: float | None
-    true_kept: float | None
-    passing: float  # the share of all pairs that match
+    threshold: int = 64  # the least score that matches, out of 255
+    effort: int = 0  # the fastest setting of the scorer that kept to the plain formula
+    held_out: int = 0  # true pairs
+    auc: float | None = None
+    true_kept: float | None = None
+    passing: float = 0.45  # the share of all pairs that match
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -41,7 +41,7 @@ class Card(Struct, frozen=True, kw_only=True):
     widths: tuple[int, int]
     photo_bytes: int  # in the table of features
     vocabulary: tuple[str, ...]
-    files: tuple[StoredFile, ...]
+    files: tuple[StoredFile, ...] = ()
 
     def load_scorer(self, weights: bytes) -> "Scorer":
         import safetensors.torch
@@ -77,14 +77,6 @@ class Model:
             raise DamagedError(f"{folder.address(CARD)} is damaged: {error}") from error
         if self.card.scorer not in SCORERS:
             raise BoxrecError(f'{folder} needs the scorer "{self.card.scorer}", which this boxrec lacks')
-        self.hash = hashlib.sha256(self._text).hexdigest()[:16]
-
-    @classmethod
-    def save(cls, folder: Folder, card: Card, files: Mapping[str, bytes]) -> "Model":
-        for name, content in files.items():
-            folder.write(name, content)
-        folder.write(CARD, msgspec.json.format(msgspec.json.encode(card)))
-        return cls(folder)
 
     def read(self, name: str) -> bytes:
         content = self.folder.read(name)
@@ -101,13 +93,36 @@ class Model:
         }
         return CARD in sizes and all(sizes.get(file.name) == file.size for file in self.card.files)
 
-    def copy_to(self, store: Folder) -> None:
+    def save(self, folder: Folder) -> None:
         """The card goes last, so that a folder with a card is whole."""
-        names = (ENCODER, SCORER, RETRIEVAL, CARD)
-        for name in names:
-            store.write(f"models/{self.hash}/{name}", self._text if name == CARD else self.read(name))
-        store.flush(f"models/{self.hash}/{name}" for name in names)
+        for file in self.card.files:
+            folder.write(file.name, self.read(file.name))
+        folder.write(CARD, self._text)
+        folder.flush([*(file.name for file in self.card.files), CARD])
+
+    def copy_to(self, store: Folder) -> None:
+        self.save(_place(store, self.hash))
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self._text).hexdigest()[:16]
+
+
+class NewModel(Model):
+    """One that is still in memory."""
+
+    def __init__(self, card: Card, files: Mapping[str, bytes]) -> None:
+        self.card = msgspec.structs.replace(card, files=tuple(StoredFile.of(*file) for file in files.items()))
+        self._text = msgspec.json.format(msgspec.json.encode(self.card))
+        self._files = files
+
+    def read(self, name: str) -> bytes:
+        return self._files[name]
 
 
 def stored_model(store: Folder, hash: str) -> Model:
-    return Model(Folder.at(store.address(f"models/{hash}")))
+    return Model(_place(store, hash))
+
+
+def _place(store: Folder, hash: str) -> Folder:
+    return Folder.at(store.address(f"models/{hash}"))

@@ -14,6 +14,7 @@ from boxrec.batch.plan import Entry, Plan, Scored, make_plan
 from boxrec.batch.retention import KEPT_SNAPSHOTS
 from boxrec.batch.scorers import SCORERS
 from boxrec.batch.shots import Photo, Shot, shot
+from boxrec.batch.stylist import model as stylist
 from boxrec.batch.usable import photo_problems, read_usable, warn_of_unlearnt
 from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import DamagedError, MissingError
@@ -87,6 +88,11 @@ class Night:
         ]
         return entries, problems
 
+    def finish_model(self, photos: Photos) -> None:
+        """The built-in stylist needs the catalogue's features."""
+        if not (self.options.model or self.last):
+            self.model = stylist.fitted(self.model, self.store, self.catalogue.items, photos)
+
     def plan(self, entries: list[Entry]) -> Plan:
         scored = Scored()
         if self.last and self.builds_on_last:
@@ -144,9 +150,8 @@ class Night:
         if self.options.model:
             return Model(Folder.at(self.options.model))
         if self.last is None:
-            raise MissingError(
-                f"{self.store} has no model yet; make one with boxrec train, and pass it as --model"
-            )
+            log.info("No model was given, so the built-in stylist scores this store.")
+            return stylist.draft()
         return stored_model(self.store, self.last.model)
 
     def _last_items(self) -> ItemTable | None:

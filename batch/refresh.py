@@ -43,7 +43,6 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
         stack.enter_context(_refused_if_overtaken(night))
         here, cluster = Worker(), RayWorkers(options.cluster, stack)
         may_stay = options.cluster.is_default and night.builds_on_last
-        model = night.model
 
         with _timed(seconds, "encode"):
             few = may_stay and night.new_shots <= FEW_NEW_ITEMS
@@ -52,12 +51,13 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
                 night.shots,
                 night.last_photos,
                 night.fetcher,
-                model.card.encoder,
-                lambda: model.read(ENCODER),
+                night.model.card.encoder,
+                lambda: night.model.read(ENCODER),
                 store,
                 workers,
             )
             entries, problems = night.settle(photos)
+            night.finish_model(photos)
         with _timed(seconds, "score"):
             plan = night.plan(entries)
             workers = workers if plan.new_items <= FEW_NEW_ITEMS else cluster
@@ -65,8 +65,8 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
         with _timed(seconds, "publish"):
             thresholds, own_rates = night.settle_matches(tiles)
             items = _write_items(night, entries, photos, plan)
-            if night.brings_model and not (night.builds_on_last and model.is_in(store)):
-                model.copy_to(store)
+            if night.brings_model and not (night.builds_on_last and night.model.is_in(store)):
+                night.model.copy_to(store)
 
         report = Report(
             snapshot=f"{night.number}-{secrets.token_hex(4)}",
@@ -86,7 +86,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             snapshot=report.snapshot,
             built=datetime.now(UTC),
             exported=night.exported,
-            model=model.hash,
+            model=night.model.hash,
             thresholds=thresholds,
             strictness=night.strictness,
             own_rates=own_rates,

@@ -9,10 +9,9 @@ import torch
 
 from boxrec.batch.device import Device, shrinking
 from boxrec.batch.model import Card
-from boxrec.batch.plan import Piece, TileJob, even_spans
+from boxrec.batch.plan import TileJob, even_spans
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.checking import checked_scores
-from boxrec.batch.scorers.words import numbered
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.matches import Scores
@@ -44,12 +43,14 @@ class TileScorer:
     @torch.inference_mode()
     def _score(self, job: TileJob, side: int) -> tuple[Scores, float]:
         pair, effort = list(self._card.pairs).index(job.pair), self._card.pairs[job.pair].effort
+        first, second = job.pair.split("-")
         blocks: list[list[Scores]] = []
         largest = 0.0
         for top, bottom in even_spans(0, len(job.rows.inputs), side):
             blocks.append([])
             for left, right in even_spans(0, len(job.columns.inputs), side):
-                rows, columns = self._block(job.rows, top, bottom), self._block(job.columns, left, right)
+                rows = self._block(job.rows.inputs[top:bottom], first)
+                columns = self._block(job.columns.inputs[left:right], second)
                 samples = min(PAIRS_CHECKED, 8 + len(rows) * len(columns) // PAIRS_A_CHECK)
                 with self._computing:
                     scores, error, _ = checked_scores(
@@ -59,14 +60,13 @@ class TileScorer:
                 largest = max(largest, error)
         return blocks[0][0] if len(blocks) == len(blocks[0]) == 1 else np.block(blocks), largest
 
-    def _block(self, piece: Piece, start: int, stop: int) -> Features:
+    def _block(self, inputs: Sequence[tuple[str, str]], slot: str) -> Features:
         """Some items, ready on the device. The last few are kept, since each is in many tiles."""
-        inputs = piece.inputs[start:stop]
         with self._reading:
             if (block := self._blocks.pop(inputs, None)) is None:
                 photos, texts = zip(*inputs, strict=True)
                 arrays = {name: self._table.read(photos, name) for name in self._card.sizes}
-                features = Features.of(arrays | {"words": numbered(texts, self._card.vocabulary)})
+                features = Features.of_items(arrays, texts, [slot] * len(texts), self._card.vocabulary)
                 block = self._scorer.prepare(features.apply(self._device.upload), self._device)
             self._blocks[inputs] = block
             while sum(kept.nbytes for kept in self._blocks.values()) > self._device.memory // 2:

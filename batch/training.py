@@ -1,37 +1,34 @@
 """`boxrec train`: from a catalogue and its labels to a model."""
 
-import random
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from boxrec.batch import holdout
-from boxrec.batch.catalogue import Catalogue, Settings
+from boxrec.batch.catalogue import Settings
+from boxrec.batch.checkpoints import remove_checkpoints
 from boxrec.batch.cluster import RayWorkers
 from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.labels import read_labels
-from boxrec.batch.model import ENCODER, RETRIEVAL, SCORER, Card, Model, PairCard
+from boxrec.batch.lesson import Learnt, Lesson, Recipe, make_lesson, make_model
+from boxrec.batch.model import Model
 from boxrec.batch.photos import Photos, encode_photos
-from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS, Shape
+from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS
 from boxrec.batch.shots import shot
 from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
-from boxrec.batch.vectors import fit_projection
-from boxrec.batch.votes import LabelledPair
-from boxrec.batch.workers import ClusterOptions, Worker, Workers
+from boxrec.batch.workers import ClusterOptions, Task, Worker, Workers
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.features import FeatureTable
-from boxrec.shared.items import SLOTS, Item
-from boxrec.shared.release import StoredFile
+from boxrec.shared.items import Item
 from boxrec.shared.storage import Folder
 
 if TYPE_CHECKING:
     from boxrec.batch.device import Device
 
-SAMPLE_A_SLOT = 300  # items whose pairs stand for all pairs when a threshold is chosen
-PROJECTION_SAMPLE = 8000
+Result = TypeVar("Result")
+Tuning = Literal["categories", "end-to-end"]
 
 
 @dataclass(frozen=True)
@@ -40,34 +37,12 @@ class Options:
     scorer: str = DEFAULT_SCORER
     encoder: str | None = None  # None takes the scorer's own
     epochs: int | None = None
+    tune: tuple[Tuning, ...] = ()  # the encoder, in each of these ways in turn
+    tune_epochs: int = 2
     seed: int = 0
     allowed_hosts: tuple[str, ...] = ()
     settings: Settings = field(default_factory=Settings)
     cluster: ClusterOptions = field(default_factory=ClusterOptions)
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """All that a worker needs to train, once the photos are encoded."""
-
-    store: Folder
-    encoder: str
-    scorer: str
-    epochs: int
-    seed: int
-    items: list[Item]
-    photos: list[str]  # each item's
-    training: holdout.BySlotPair
-    held_out: holdout.BySlotPair
-    samples: dict[str, list[str]]  # ids by slot
-
-
-@dataclass(frozen=True)
-class Learnt:
-    weights: bytes
-    pairs: dict[str, PairCard]
-    shape: Shape
-    vocabulary: tuple[str, ...]
 
 
 class Learn:
@@ -77,81 +52,87 @@ class Learn:
         return partial(learn, device=device)
 
 
+@dataclass(frozen=True)
+class Tune:
+    """Gives the encoder's new weights, and the scorer's where it learnt too."""
+
+    way: Tuning
+    weights: bytes
+    epochs: int
+
+    def open(self, device: "Device") -> Callable[[Lesson], tuple[bytes, bytes | None]]:
+        from boxrec.batch.tuning import TUNINGS
+
+        return partial(TUNINGS[self.way], weights=self.weights, epochs=self.epochs, device=device)
+
+
 def train(location: str, labels: Sequence[str], store: Folder, out: Folder, options: Options) -> Model:
-    with ExitStack() as stack:
-        cluster = RayWorkers(options.cluster, stack)
-        lesson, spec, encoder_weights = prepare_lesson(location, labels, store, options, cluster, out)
-        workers: Workers = cluster
-        if options.cluster.address is None:
-            stack.close()  # one job gains nothing from an embedded Ray
-            workers = Worker(gpu=options.cluster.gpus != 0)
-        ((_, learnt),) = workers.map(Learn(), [lesson])
-    table = FeatureTable(store, spec.hash)
-    some = random.Random(options.seed).sample(lesson.photos, min(PROJECTION_SAMPLE, len(lesson.photos)))
-    files = {ENCODER: encoder_weights, SCORER: learnt.weights, RETRIEVAL: fit_projection(table, some)}
-    card = Card(
-        scorer=options.scorer,
-        encoder=spec,
-        pairs=learnt.pairs,
-        sizes=learnt.shape.sizes,
-        widths=learnt.shape.widths,
-        photo_bytes=table.photo_bytes,
-        vocabulary=learnt.vocabulary,
-        files=tuple(StoredFile.of(name, content) for name, content in files.items()),
-    )
-    return Model.save(out, card, files)
-
-
-def prepare_lesson(
-    location: str, labels: Sequence[str], store: Folder, options: Options, workers: Workers, out: Folder
-) -> tuple[Lesson, EncoderSpec, bytes]:
-    if options.scorer not in SCORERS:
-        raise BoxrecError(f'there is no scorer "{options.scorer}"; choose {" or ".join(SCORERS)}')
-    kind = SCORERS[options.scorer]
-    catalogue = read_usable(location, options.settings)
-    pairs, valid = _read(labels, catalogue), _read([options.valid] if options.valid else [], catalogue)
-    # Both fail now if they are going to, not after every photo has been encoded.
-    warn_of_unlearnt(
-        holdout.split(pairs, valid, {item.id: item for item in catalogue.items}, options.seed)[0]
-    )
+    course = Course(location, labels, store, options)
     out.check_writable()
-
-    from boxrec.batch.encoders.network import load_pretrained
-
-    spec, weights = load_pretrained(options.encoder or kind.encoder, regions="regions" in kind.reads)
-    shots = dict.fromkeys(map(shot, catalogue.items))
-    fetcher = Fetcher(location, options.allowed_hosts)
-    photos = encode_photos(shots, Photos(), fetcher, spec, lambda: weights, store, workers)
-    photo_problems(catalogue, photos)
-
-    items = {item.id: item for item in catalogue.items if shot(item) in photos.found}
-    pairs, valid = (
-        [pair for pair in part if {pair.first, pair.second, pair.lead} <= items.keys()]
-        for part in (pairs, valid)
-    )
-    training, held_out = holdout.split(pairs, valid, items, options.seed)
-    shuffled = random.Random(options.seed).sample(sorted(items), len(items))
-    samples: dict[str, list[str]] = {
-        slot: [id for id in shuffled if items[id].slot == slot][:SAMPLE_A_SLOT] for slot in SLOTS
-    }
-    needed = {id for pair in pairs + valid for id in (pair.first, pair.second)}.union(*samples.values())
-    used = [items[id] for id in sorted(needed)]
-    lesson = Lesson(
-        store=store,
-        encoder=spec.hash,
-        scorer=options.scorer,
-        epochs=options.epochs or kind.epochs,
-        seed=options.seed,
-        items=used,
-        photos=[photos.found[shot(item)].hash for item in used],
-        training=training,
-        held_out=held_out,
-        samples=samples,
-    )
-    return lesson, spec, weights
+    spec, weights = course.pretrained()
+    lesson = course.lesson(spec, weights)
+    taught = [lesson]
+    for way in sorted(set(options.tune)):
+        weights, scorer = course.run(Tune(way, weights, options.tune_epochs), lesson)
+        lesson = replace(course.lesson(spec.with_weights(weights), weights), learnt=scorer)
+        taught.append(lesson)
+    make_model(lesson, weights, course.run(Learn(), lesson)).save(out)
+    remove_checkpoints(taught)
+    return Model(out)
 
 
-def _read(locations: Sequence[str], catalogue: Catalogue) -> list[LabelledPair]:
-    labels = read_labels(locations, catalogue)
-    warn(labels.problems)
-    return list(labels.pairs)
+class Course:
+    """A catalogue and its labels. What is wrong with them shows here, before any photo is encoded."""
+
+    def __init__(self, location: str, labels: Sequence[str], store: Folder, options: Options) -> None:
+        if options.scorer not in SCORERS:
+            raise BoxrecError(f'there is no scorer "{options.scorer}"; choose {" or ".join(SCORERS)}')
+        self._kind = SCORERS[options.scorer]
+        self._recipe = Recipe(options.scorer, options.epochs or self._kind.epochs, options.seed)
+        self._store = store
+        self._options = options
+        self._catalogue = read_usable(location, options.settings)
+        self._labels = [
+            read_labels(some, self._catalogue) for some in (labels, [options.valid] if options.valid else [])
+        ]
+        warn([problem for part in self._labels for problem in part.problems])
+        training, _ = self._split(self._catalogue.items)
+        if self._kind.needs_labels:
+            warn_of_unlearnt(training)
+        if "categories" in options.tune and len({item.category for item in self._catalogue.items} - {""}) < 2:
+            raise BoxrecError(f"--tune categories needs at least two categories, and {location} has fewer")
+
+    def pretrained(self) -> tuple[EncoderSpec, bytes]:
+        from boxrec.batch.encoders.network import load_pretrained
+
+        return load_pretrained(self._options.encoder or self._kind.encoder, "regions" in self._kind.reads)
+
+    def lesson(self, spec: EncoderSpec, weights: bytes) -> Lesson:
+        """Encodes every photo that the store lacks."""
+        catalogue = self._catalogue
+        shots = dict.fromkeys(map(shot, catalogue.items))
+        fetcher = Fetcher(catalogue.location, self._options.allowed_hosts)
+        with ExitStack() as stack:
+            workers = RayWorkers(self._options.cluster, stack)
+            photos = encode_photos(shots, Photos(), fetcher, spec, lambda: weights, self._store, workers)
+        photo_problems(catalogue, photos)
+        items = [item for item in catalogue.items if shot(item) in photos.found]
+        return make_lesson(self._store, spec, self._recipe, items, photos, self._split(items))
+
+    def run(self, task: Task[Lesson, Result], lesson: Lesson) -> Result:
+        """One job gains nothing from an embedded Ray."""
+        cluster = self._options.cluster
+        with ExitStack() as stack:
+            workers: Workers = (
+                RayWorkers(cluster, stack) if cluster.address else Worker(gpu=cluster.gpus != 0)
+            )
+            ((_, result),) = workers.map(task, [lesson])
+        return result
+
+    def _split(self, usable: Sequence[Item]) -> tuple[holdout.BySlotPair, holdout.BySlotPair]:
+        items = {item.id: item for item in usable}
+        pairs, valid = (
+            [pair for pair in part.pairs if {pair.first, pair.second, pair.lead} <= items.keys()]
+            for part in self._labels
+        )
+        return holdout.split(pairs, valid, items, self._recipe.seed)

@@ -23,7 +23,6 @@ PAIR = "top-bottom"
 
 def export(location: str, sample: str) -> None:
     from boxrec.batch.model import SCORER, stored_model
-    from boxrec.batch.scorers.words import numbered
     from boxrec.shared.features import FeatureTable
     from boxrec.shared.snapshot import Snapshot
     from boxrec.shared.storage import Folder
@@ -39,10 +38,10 @@ def export(location: str, sample: str) -> None:
         count = 55 if "regions" in card.sizes else 1000
         rows = rows[:: max(1, len(rows) // count)][:count]
         arrays = {name: table.read([photos[row] for row in rows], name) for name in card.sizes}
-        words = numbered([snapshot.items.item(row).text for row in rows], card.vocabulary)
-        sides.append(Features.of(arrays | {"words": words}).tensors)
+        texts = [snapshot.items.item(row).text for row in rows]
+        sides.append(Features.of_items(arrays, texts, [slot] * len(rows), card.vocabulary).tensors)
     weights = {
-        name: values[:1] if name in ("calibration", "diagonals") else values
+        name: values[:1] if name.endswith(("calibration", "diagonals", "trust")) else values
         for name, values in card.load_scorer(model.read(SCORER)).state_dict().items()
         if not name.startswith("decoders.") or name.startswith("decoders.0.")
     }
@@ -57,7 +56,7 @@ def repeated(real: Features, count: int, device: Device) -> Features:
     """Each repeat has its channels scaled by a little noise."""
     items = real.apply(device.upload).rows(torch.arange(count) % len(real))
     for name, values in items.tensors.items():
-        if name != "words":
+        if values.is_floating_point():
             noise = torch.randn(count, *[1] * (values.ndim - 2), values.shape[-1], device=device.place)
             values.mul_((1 + 0.05 * noise).half())
     return items
@@ -164,8 +163,9 @@ def run(sample: str, items: str = "") -> None:
         )
     else:
         rates["boxrec, from embeddings"] = count**2 / seconds(lambda: fill(blocks), 3)
-        shapes = [(side, last_width, 2 * side) for side in (256, 512, 2048)]
-        rates["bare matrix product"] = product_rate(device, torch.float32, shapes) / (2 * last_width)
+        inner = blocks[0][0]["embedding"].shape[1]
+        shapes = [(side, inner, 2 * side) for side in (256, 512, 2048)]
+        rates["bare matrix product"] = product_rate(device, torch.float32, shapes) / (2 * inner)
 
     for (down, across), tile in tiles.items():
         scores[down * side : (down + 1) * side, across * side : (across + 1) * side] = tile

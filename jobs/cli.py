@@ -8,7 +8,17 @@ from boxrec.jobs.commands import boxes, catalogue, feedback, matching, nightly, 
 from boxrec.jobs.logs import log_to_stderr
 from boxrec.shared.errors import BoxrecError
 
-_BATCH_LIBRARIES = {"PIL", "ray", "safetensors", "timm", "torch", "torchvision", "tqdm", "urllib3"}
+_BATCH_LIBRARIES = {
+    "PIL",
+    "open_clip",
+    "ray",
+    "safetensors",
+    "timm",
+    "torch",
+    "torchvision",
+    "tqdm",
+    "urllib3",
+}
 
 
 class _Commands(click.Group):

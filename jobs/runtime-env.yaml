@@ -10,6 +10,7 @@ pip:
   - numba>=0.68
   - numpy>=2
   - obstore>=0.12
+  - open-clip-torch>=3.2
   - pillow>=11.3
   - platformdirs>=4
   - polars>=2.2

@@ -33,7 +33,7 @@ def published(tmp_path_factory, encoder):
 
     shop = Shop(tmp_path_factory.mktemp("café shop"))
     draw_shop(shop.folder, items=240)
-    labels = ("--labels", shop.folder / "looks.csv", "--encoder", encoder, "--epochs", 30)
+    labels = ("--labels", shop.folder / "looks.csv", "--encoder", encoder, "--epochs", 12)
     run("train", shop.catalogue, "--store", shop.store, "--out", shop.model, *labels)
     run("refresh", shop.catalogue, "--store", shop.store, "--model", shop.model)
     return shop

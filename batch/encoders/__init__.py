@@ -2,11 +2,15 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 INCEPTION = "inception_v3.tv_in1k"
 DINOV2 = "vit_small_patch14_dinov2.lvd142m"
+CLIP = "vit_base_patch32_clip_quickgelu_224.openai"
+CLIP_REPOSITORY = "timm/vit_base_patch32_clip_224.openai"
+WITH_CLIP = "+clip"
+DEFAULT_ENCODER = DINOV2 + WITH_CLIP
 
 # Raise this when decoding, resizing or pooling changes what a photo's features are.
 PREPROCESSING = 1
@@ -23,7 +27,11 @@ class EncoderSpec:
     deviation: tuple[float, ...]
     regions: bool  # whether the feature map is kept as well as the pooled vector
     weights: str  # SHA-256 of the safetensors file
+    clip: bool = False  # whether CLIP's embedding is kept too. Its weights are in the same file
     preprocessing: int = PREPROCESSING
+
+    def with_weights(self, weights: bytes) -> "EncoderSpec":
+        return replace(self, weights=hashlib.sha256(weights).hexdigest())
 
     @property
     def hash(self) -> str:

@@ -19,13 +19,14 @@ from boxrec.batch.encoders.network import Network
 THUMBNAIL_SIDE = 400
 GPU_BATCH = 64
 CPU_BATCH = 2  # more would spill a core's cache
+CLIP_CPU_BATCH = 8  # its weights outweigh its few tokens
 
 
 @dataclass(frozen=True)
 class Encoded:
     photo: str
     thumbnail: bytes
-    features: dict[str, NDArray[np.float16]]  # "vector", "colours" and perhaps "regions"
+    features: dict[str, NDArray[np.float16]]  # "vector", "colours" and perhaps "meaning" and "regions"
 
 
 class Encoder:
@@ -53,7 +54,8 @@ class Encoder:
             return [one for batch in self._device.each(encode, batches) for one in batch]
 
         names = list(photos)
-        return shrinking(GPU_BATCH if self._device.is_gpu else CPU_BATCH, encode_all), unreadable
+        on_cpu = CLIP_CPU_BATCH if self._spec.clip else CPU_BATCH
+        return shrinking(GPU_BATCH if self._device.is_gpu else on_cpu, encode_all), unreadable
 
     def _decode(self, slot: str, content: bytes) -> tuple[Tensor, bytes]:
         place = self._device.place
@@ -67,6 +69,8 @@ class Encoder:
         pixels = torch.stack([photo for photo, _ in decoded.values()])
         vectors, regions = self.network(pixels)
         outputs = {"vector": vectors, "colours": colours.histograms(pixels)}
+        if self.network.clip:
+            outputs["meaning"] = self.network.clip(pixels)
         if self._spec.regions:
             outputs["regions"] = regions
         arrays = {name: values.half().contiguous().cpu().numpy() for name, values in outputs.items()}

@@ -1,6 +1,5 @@
 """Loads a timm network, and runs it for a pooled vector and a map of regions."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from timm.models import InceptionV3, VisionTransformer
 from torch import Tensor, nn
 
 from boxrec.batch.device import Device
-from boxrec.batch.encoders import EncoderSpec
+from boxrec.batch.encoders import WITH_CLIP, EncoderSpec, clip
 from boxrec.shared.errors import BoxrecError
 
 # Garment photos are upright, and DINOv2's own 518×518 costs eight times as much.
@@ -21,6 +20,7 @@ _DINOV2_SIZE = (224, 168)
 
 def load_pretrained(name: str, regions: bool) -> tuple[EncoderSpec, bytes]:
     """The spec and weights of a timm model, or of a folder that timm's `save_for_hf` wrote."""
+    name, with_clip = name.removesuffix(WITH_CLIP), name.endswith(WITH_CLIP)
     folder = Path(name)
     source = f"local-dir:{name}" if folder.is_dir() else name
     try:
@@ -29,12 +29,13 @@ def load_pretrained(name: str, regions: bool) -> tuple[EncoderSpec, bytes]:
         if "dinov2" in config.get("architecture", name):
             arguments.setdefault("img_size", list(_DINOV2_SIZE))
         network: Any = timm.create_model(source, pretrained=True, **arguments)
+        others = clip.pretrained_weights() if with_clip else {}
     except Exception as error:  # timm and the hub client share no base class
         cause = str(error).partition("\n")[0]
         raise BoxrecError(f'cannot load the encoder "{name}": {cause}') from error
     settings = network.pretrained_cfg
     height, width = network.patch_embed.img_size if "img_size" in arguments else settings["input_size"][1:]
-    weights = safetensors.torch.save({key: value.contiguous() for key, value in network.state_dict().items()})
+    weights = _saved(network, others)
     spec = EncoderSpec(
         architecture=settings["architecture"],
         arguments=arguments,
@@ -43,19 +44,34 @@ def load_pretrained(name: str, regions: bool) -> tuple[EncoderSpec, bytes]:
         deviation=tuple(settings["std"]),
         # Inception always keeps its map, so that both scorers share its one table.
         regions=regions or isinstance(network, InceptionV3),
-        weights=hashlib.sha256(weights).hexdigest(),
+        weights="",
+        clip=with_clip,
     )
-    return spec, weights
+    return spec.with_weights(weights), weights
+
+
+def with_tuned(weights: bytes, network: "Network") -> bytes:
+    return _saved(network.module, safetensors.torch.load(weights))
+
+
+def _saved(module: nn.Module, others: dict[str, Tensor]) -> bytes:
+    return safetensors.torch.save(
+        {key: value.cpu().contiguous() for key, value in (others | module.state_dict()).items()}
+    )
 
 
 class Network:
-    def __init__(self, spec: EncoderSpec, weights: bytes, device: Device) -> None:
+    def __init__(self, spec: EncoderSpec, weights: bytes, device: Device, trainable: bool = False) -> None:
+        tensors = safetensors.torch.load(weights)
+        self.clip = clip.Clip(tensors, device) if spec.clip and not trainable else None
+        self._dtype = torch.float32 if trainable else device.dtype
         module = timm.create_model(spec.architecture, **spec.arguments).eval()
-        module.load_state_dict(safetensors.torch.load(weights))
-        if isinstance(module, InceptionV3):
+        module.load_state_dict(
+            {key: value for key, value in tensors.items() if not key.startswith(clip.PREFIX)}
+        )
+        if isinstance(module, InceptionV3) and not trainable:
             _fold_batch_norms(module)
-        self.module: Any = module.to(device.place, device.dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._dtype = device.dtype
+        self.module: Any = module.to(device.place, self._dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._mean, self._deviation = (
             torch.tensor(values, device=device.place).view(3, 1, 1) * 255
             for values in (spec.mean, spec.deviation)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from boxrec.batch.encoders import DINOV2, INCEPTION
+from boxrec.batch.encoders import DEFAULT_ENCODER, INCEPTION
 
 if TYPE_CHECKING:
     from boxrec.batch.scorers.base import Scorer
@@ -17,7 +17,7 @@ class Shape:
     pairs: tuple[str, ...]  # the slot pairs that it has learnt
     words: int
     sizes: dict[str, int]  # the last dimension of each feature that it reads
-    widths: tuple[int, int]  # of its two layers
+    widths: tuple[int, int]  # of its two layers; 0 where it had no labels to learn from
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Kind:
     path: str
     encoder: str  # the default
     epochs: int  # the default
-    reads: tuple[str, ...]
+    reads: tuple[str, ...]  # where the encoder gives them
+    needs_labels: bool  # for each slot pair that it scores
     widths: tuple[int, int]
     tile_side: int  # enough work for one job on a few cores
     pairs_a_second: float  # roughly, on two cores
@@ -38,18 +39,20 @@ class Kind:
 SCORERS = {
     "towers": Kind(
         "boxrec.batch.scorers.towers:Towers",
-        encoder=DINOV2,
-        epochs=10,
-        reads=("vector", "colours"),
-        widths=(1024, 128),
+        encoder=DEFAULT_ENCODER,
+        epochs=20,
+        reads=("vector", "meaning", "colours"),
+        needs_labels=False,
+        widths=(512, 64),
         tile_side=8192,
-        pairs_a_second=2e8,
+        pairs_a_second=1e8,
     ),
     "attention": Kind(
         "boxrec.batch.scorers.attention:Attention",
         encoder=INCEPTION,
         epochs=1,
         reads=("regions",),
+        needs_labels=True,
         widths=(900, 1024),  # A_1 and B_1
         tile_side=1024,
         pairs_a_second=5e4,

@@ -75,7 +75,9 @@ class Attention(Scorer):
             for name in ("w_p", "w_e", "w_s", "u_s"):
                 self.decoder(pair).get_parameter(name).copy_(self.decoder(0).get_parameter(name))
 
-    def _even_loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
+    def _even_loss(
+        self, pair: int, rows: Features, columns: Features, targets: Targets
+    ) -> tuple[Tensor, Tensor]:
         """With even attention, all but the last step depends on one item."""
         common = self.decoder(0)
         first, second = (
@@ -83,11 +85,10 @@ class Attention(Scorer):
             @ weight.T
             for side, weight in ((rows, common.w_s), (columns, common.u_s))
         )
-        return balanced_likelihood(
-            (leaky_relu(first[:, None] + second) @ self.decoder(pair).readout).float(), targets
-        )
+        logits = (leaky_relu(first[:, None] + second) @ self.decoder(pair).readout).float()
+        return balanced_likelihood(logits, targets), logits
 
-    def _loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> Tensor:
+    def _loss(self, pair: int, rows: Features, columns: Features, targets: Targets) -> tuple[Tensor, Tensor]:
         """Eq. 13 to 16 over every row with every column."""
         decoder = self.decoder(pair)
         sides = rows, columns
@@ -101,7 +102,7 @@ class Attention(Scorer):
         for visual, text, query in zip(visuals, texts, queries, strict=True):
             loss += VSE * (visual.mean(dim=1, keepdim=True) - text).square().mean()
             loss += SPREAD * query.float().var(dim=0, correction=0).mean().square()
-        return loss + L2 * sum(weights.square().sum() for weights in decoder.parameters())
+        return loss + L2 * sum(weights.square().sum() for weights in decoder.parameters()), logits
 
     def _visuals(self, decoder: Decoder, items: Features, queries: Tensor) -> Tensor:
         """(items, queries, latent), with Eq. 3 to first order around the mean query."""
@@ -130,10 +131,8 @@ class Attention(Scorer):
         """A block keeps one half of Eq. 10 for each of its pairs."""
         return int((device.memory / 2 / (self.shape.widths[1] * device.dtype.itemsize)) ** 0.5)
 
-    def hoist(self, features: Features, device: Device) -> Features:
-        pieces = features["regions"].split(256 if device.is_gpu else 2)
-        pooled = device.each(lambda piece: piece.float().mean(dim=1), pieces)  # Eq. 2
-        return Features(features.tensors | {"pooled": torch.cat(pooled)})
+    def derive(self, features: Features) -> dict[str, Tensor]:
+        return {"pooled": features["regions"].float().mean(dim=1)}  # Eq. 2
 
     def scores(self, pair: int, rows: Features, columns: Features, device: Device, effort: int) -> Tensor:
         return self.kernel(pair, device, effort).scores(rows, columns)

@@ -1,27 +1,39 @@
 """What every scorer provides."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import pad, softplus
 
+from boxrec.batch.calibration import Flags, Floats
 from boxrec.batch.device import Device
 from boxrec.batch.scorers import Shape
+from boxrec.batch.scorers.words import numbered
+from boxrec.shared.items import SLOTS
+
+STANDARDISED_BYTES = 200 << 20
+_PLACES: dict[str, int] = {slot: place for place, slot in enumerate(SLOTS)}
 
 
 @dataclass(frozen=True)
 class Features:
-    """Some items' tensors by name, a row for each item. "words" holds word numbers, padded with 0."""
+    """Some items' tensors by name, a row for each item. "words" holds word numbers, padded with 0, and "slot"
+    holds places in SLOTS.
+    """
 
     tensors: dict[str, Tensor]
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Any]) -> "Features":
-        return cls({name: torch.from_numpy(array) for name, array in arrays.items()})
+    def of_items(
+        cls, arrays: Mapping[str, Any], texts: Sequence[str], slots: Sequence[str], vocabulary: Sequence[str]
+    ) -> "Features":
+        described = {"words": numbered(texts, vocabulary), "slot": [_PLACES[slot] for slot in slots]}
+        return cls({name: torch.as_tensor(values) for name, values in {**arrays, **described}.items()})
 
     @property
     def nbytes(self) -> int:
@@ -47,20 +59,35 @@ class Targets:
     good: Tensor
     bad: Tensor  # judged so
     drawn: Tensor  # unlabelled, and fair to count against the good ones
+    popularity: tuple[Tensor, Tensor]  # how many of the batch's labels name each row, and each column
+
+    @property
+    def rivals(self) -> Tensor:
+        return self.drawn | self.bad
 
 
 @dataclass(frozen=True)
 class Stage:
     """A part of training."""
 
-    loss: Callable[[int, Features, Features, Targets], Tensor]  # of a slot pair's rows and columns
+    # The loss of a slot pair's rows and columns, and their logits.
+    loss: Callable[[int, Features, Features, Targets], tuple[Tensor, Tensor]]
     epochs: int
     batch: int  # labelled pairs in a step
     rate: float
     decay: float
     reads: tuple[str, ...]
-    boosts: Mapping[str, float] = field(default_factory=dict)  # of the rate, by the end of a weight's name
+    boosts: Mapping[str, float] = field(default_factory=dict)  # of the rate, by a part of a weight's name
     before: Callable[[], None] = lambda: None
+
+
+def principal_axes(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """The leading axes of centred rows, and the variance along each. Any beyond their rank are zero."""
+    variances, axes = torch.linalg.eigh((values.T @ values).double() / len(values))
+    axes = axes * (variances > 1e-6 * variances[-1])
+    return pad(axes.flip(1), (0, count))[:, :count].float(), pad(variances.flip(0), (0, count))[
+        :count
+    ].float()
 
 
 class Standardiser(nn.Module):
@@ -117,9 +144,24 @@ class Scorer(nn.Module, ABC):
     def block_side(self, device: Device) -> int:
         """How many items a side `scores` should be given at once."""
 
+    @abstractmethod
+    def derive(self, features: Features) -> dict[str, Tensor]:
+        """What depends on one item and on no learnt weight."""
+
+    def adapt(self, items: Features, vocabulary: Sequence[str], anchors: Mapping[str, Tensor]) -> None:
+        """Takes from a catalogue's items what needs no labels. `anchors` are the stylist's prompts."""
+        for name, standardiser in self.standard.items():
+            step = math.ceil(items[name].nbytes / STANDARDISED_BYTES)
+            cast(Standardiser, standardiser).fit(items[name][::step])
+
+    def weigh(self, labelled: Sequence[int], logits: Callable[[], Floats], good: Flags) -> None:
+        """Settles how far to trust what it learnt from each slot pair's count of labels.
+
+        `logits` gives those of the held-out pairs, as the scorer stands when it is called.
+        """
+
     def hoist(self, features: Features, device: Device) -> Features:
-        """Adds what depends on one item and on no weight."""
-        return features
+        return joined(features, self.derive, 256 if device.is_gpu else self.PLAIN_BATCH, device)
 
     def prepare(self, features: Features, device: Device) -> Features:
         """Adds what `scores` needs of an item and is worth keeping from one tile to the next."""
@@ -128,6 +170,14 @@ class Scorer(nn.Module, ABC):
     def probabilities(self, pair: int, first: Features, second: Features) -> Tensor:
         slope, intercept = self.calibration[pair]
         return torch.sigmoid(slope * self.logits(pair, first, second) + intercept)
+
+
+def joined(
+    items: Features, work: Callable[[Features], dict[str, Tensor]], size: int, device: Device
+) -> Features:
+    """The items with what `work` gives for them, `size` at a time."""
+    done = device.each(work, [items.rows(slice(start, start + size)) for start in range(0, len(items), size)])
+    return Features(items.tensors | {name: torch.cat([one[name] for one in done]) for name in done[0]})
 
 
 def balanced_likelihood(logits: Tensor, targets: Targets) -> Tensor:

@@ -1,102 +1,135 @@
-"""The training loop. A batch of n labelled pairs teaches a grid of up to n² pairs."""
+"""The training loop. It keeps the epoch that did best on held-out labels, and can go on after a kill."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import cast
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from boxrec.batch.calibration import auc
 from boxrec.batch.device import Device
-from boxrec.batch.scorers.base import Features, Scorer, Stage, Standardiser, Targets
+from boxrec.batch.scorers.base import Features, Scorer, Stage, Targets
+from boxrec.batch.scorers.examples import Examples, batch_count, batches
 
-STANDARDISED_BYTES = 200 << 20
+PATIENCE = 6  # epochs with no gain
+MOST_JUDGED = 8  # held-out batches an epoch, for each slot pair
+ENOUGH_JUDGED = 200  # good pairs. With fewer, the best epoch would be picked by chance
 
 
 @dataclass(frozen=True)
-class Examples:
-    """The labelled pairs of one slot pair, as rows of the items' features."""
+class Material:
+    """What a stage learns from."""
 
-    first: Tensor
-    second: Tensor
-    good: Tensor
-
-    def __len__(self) -> int:
-        return len(self.good)
+    items: Callable[[Tensor], Features]  # some rows' features, on the device
+    training: Sequence[Examples]
+    held_out: Sequence[Examples]
+    seed: int
 
 
-class _Grids:
-    """Cuts one slot pair's examples into grids, with everything that is known of their cells."""
-
-    def __init__(self, examples: Examples, seasons: Tensor) -> None:
-        self._examples = examples
-        self._seasons = seasons
-        self._keys, order = (examples.first * len(seasons) + examples.second).sort()
-        self._good = examples.good[order]
-
-    def grid(self, batch: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        rows, columns = self._examples.first[batch].unique(), self._examples.second[batch].unique()
-        cells = rows[:, None] * len(self._seasons) + columns
-        found = torch.searchsorted(self._keys, cells).clamp(max=len(self._keys) - 1)
-        labelled, good = self._keys[found] == cells, self._good[found]
-        # Items of two seasons were never offered together, so a missing label says nothing of them.
-        left, right = self._seasons[rows][:, None], self._seasons[columns]
-        offered = (left == right) | (left == 0) | (right == 0)
-        return rows, columns, torch.stack((labelled & good, labelled & ~good, ~labelled & offered))
+def cached(items: Features, stage: Stage, device: Device) -> Callable[[Tensor], Features]:
+    read = Features({name: items[name] for name in stage.reads})
+    return lambda rows: read.rows(rows).apply(lambda tensor: tensor.to(device.place))
 
 
-def standardise(scorer: Scorer, items: Features) -> None:
-    for name, standardiser in scorer.standard.items():
-        step = math.ceil(items[name].nbytes / STANDARDISED_BYTES)
-        cast(Standardiser, standardiser).fit(items[name][::step])
+class Fitting:
+    """One stage. Each epoch has its own seed, so a run that resumes gives what an unbroken one does."""
 
+    def __init__(self, learner: nn.Module, stage: Stage, material: Material, device: Device) -> None:
+        self._learner = learner.to(device.place)
+        self._stage = stage
+        self._material = material
+        self._device = device
+        with torch.no_grad():
+            stage.before()
+        boosted = defaultdict(list)
+        for name, weights in learner.named_parameters():
+            if weights.requires_grad:
+                boost = next((stage.boosts[part] for part in name.split(".") if part in stage.boosts), 1.0)
+                boosted[boost].append(weights)
+        self._boosts = list(boosted)
+        self._optimiser = torch.optim.AdamW(
+            [{"params": group} for group in boosted.values()], weight_decay=stage.decay, fused=True
+        )
+        self.epochs = stage.epochs
+        self.steps_an_epoch = batch_count(material.training, stage.batch)
+        self.aucs: list[float] = []  # on held-out labels, after each epoch so far
+        self._best: dict[str, Tensor] = {}
 
-def steps(stage: Stage, examples: list[Examples]) -> int:
-    return stage.epochs * sum(math.ceil(len(pairs) / stage.batch) for pairs in examples)
+    @property
+    def is_done(self) -> bool:
+        since_best = len(self.aucs) - 1 - self._best_epoch if self.aucs else 0
+        return len(self.aucs) >= self._stage.epochs or since_best >= PATIENCE
 
+    def epoch(self) -> Iterator[None]:
+        """Yields after each step. The last epoch leaves the best one's weights in place."""
+        total, first = self._stage.epochs * self.steps_an_epoch, len(self.aucs) * self.steps_an_epoch
+        torch.manual_seed(self._material.seed + 1_000_003 * len(self.aucs))
+        for step, (pair, batch) in enumerate(batches(self._material.training, self._stage.batch), first):
+            warmth, decline = min(1, (step + 1) / (0.05 * total)), 1 - step / total
+            for boost, group in zip(self._boosts, self._optimiser.param_groups, strict=True):
+                group["lr"] = boost * self._stage.rate * warmth * decline
+            self._learner.train()
+            loss, _, _ = self._forward(self._material.training[pair], pair, batch)
+            self._optimiser.zero_grad()
+            loss.backward()
+            self._optimiser.step()
+            self._learner.eval()
+            yield
+        self.aucs.append(self._held_out_auc())
+        if self._best_epoch < len(self.aucs) - 1 and self.is_done:
+            self._learner.load_state_dict(self._best)
+        elif self._best_epoch == len(self.aucs) - 1 and not self.is_done:
+            self._best = {name: values.clone() for name, values in self._learner.state_dict().items()}
 
-def fit(
-    scorer: Scorer, stage: Stage, items: Features, seasons: Tensor, examples: list[Examples], device: Device
-) -> Iterator[None]:
-    """Trains, and yields after each step. `seasons` numbers each item's season, with 0 for none."""
-    scorer.to(device.place)
-    with torch.no_grad():
-        stage.before()
-    boosted = defaultdict(list)
-    for name, weights in scorer.named_parameters():
-        boosted[stage.boosts.get(name.rpartition(".")[2], 1.0)].append(weights)
-    optimiser = torch.optim.AdamW(
-        [{"params": group} for group in boosted.values()], weight_decay=stage.decay, fused=True
-    )
-    items = Features({name: items[name] for name in stage.reads})
-    total = steps(stage, examples)
-    grids = [_Grids(pairs, seasons) for pairs in examples]
-    for step, (pair, batch) in enumerate(_batches(examples, stage.batch, stage.epochs)):
-        warmth, decline = min(1, (step + 1) / (0.05 * total)), 1 - step / total
-        for boost, group in zip(boosted, optimiser.param_groups, strict=True):
-            group["lr"] = boost * stage.rate * warmth * decline
-        rows, columns, masks = grids[pair].grid(batch)
-        sides = [items.rows(side).apply(lambda tensor: tensor.to(device.place)) for side in (rows, columns)]
-        scorer.train()
-        with device.mixed_precision():
-            loss = stage.loss(pair, sides[0], sides[1], Targets(*masks.to(device.place)))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        scorer.eval()
-        yield
+    def state(self) -> dict[str, Tensor]:
+        parts = {"weights": self._learner.state_dict(), "run": {"aucs": torch.tensor(self.aucs).double()}}
+        if not self.is_done:
+            moments = self._optimiser.state_dict()["state"]
+            parts |= {"best": self._best} | {str(place): one for place, one in moments.items()}
+        return {f"{part}/{name}": values for part, named in parts.items() for name, values in named.items()}
 
+    def restore(self, state: dict[str, Tensor]) -> None:
+        parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, values in state.items():
+            part, name = key.split("/")
+            parts[part][name] = values
+        self._learner.load_state_dict(parts.pop("weights"))
+        self.aucs, self._best = parts.pop("run")["aucs"].tolist(), parts.pop("best", {})
+        moments = {int(place): one for place, one in parts.items()}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
 
-def _batches(examples: list[Examples], size: int, epochs: int) -> Iterator[tuple[int, Tensor]]:
-    for _ in range(epochs):
-        batches = [
-            (pair, batch)
-            for pair, pairs in enumerate(examples)
-            for batch in torch.randperm(len(pairs)).tensor_split(math.ceil(len(pairs) / size))
-        ]
-        yield from (batches[index] for index in torch.randperm(len(batches)))
+    @property
+    def _best_epoch(self) -> int:
+        """The last of those that tie."""
+        return len(self.aucs) - 1 - int(np.argmax(self.aucs[::-1]))
+
+    def _forward(self, examples: Examples, pair: int, batch: Tensor) -> tuple[Tensor, Tensor, Targets]:
+        rows, columns, targets = examples.grid(batch, self._device.place)
+        with self._device.mixed_precision():
+            sides = self._material.items(rows), self._material.items(columns)
+            return *self._stage.loss(pair, *sides, targets), targets
+
+    @torch.no_grad()
+    def _held_out_auc(self) -> float:
+        """Of each good pair against the other cells of its grid. It is 0 where it would decide nothing."""
+        held_out = self._material.held_out
+        if self._stage.epochs == 1 or sum(int(pairs.good.sum()) for pairs in held_out) < ENOUGH_JUDGED:
+            return 0.0
+        total = count = 0.0
+        for pair, examples in enumerate(held_out):
+            order = torch.randperm(len(examples), generator=torch.Generator().manual_seed(0))
+            for batch in order[examples.good[order]].split(self._stage.batch)[
+                : MOST_JUDGED * bool(len(order))
+            ]:
+                _, logits, targets = self._forward(examples, pair, batch)
+                if targets.rivals.any():
+                    weights = torch.where(targets.good, 1, torch.outer(*targets.popularity) * targets.rivals)
+                    cells = (one.flatten().cpu().numpy() for one in (logits.double(), targets.good, weights))
+                    total += len(batch) * auc(*cells)
+                    count += len(batch)
+        return float(np.float32(total / max(count, 1)))
 
 
 def example_logits(scorer: Scorer, pair: int, items: Features, examples: Examples, device: Device) -> Tensor:

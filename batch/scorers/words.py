@@ -18,10 +18,11 @@ def words(text: str) -> list[str]:
     return list(dict.fromkeys(_WORD.findall(text.casefold())))
 
 
-def vocabulary(texts: Iterable[str]) -> tuple[str, ...]:
+def vocabulary(texts: Iterable[str], always: Iterable[str] = ()) -> tuple[str, ...]:
     """Starts with the empty word, whose number pads."""
     counts = Counter(word for text in texts for word in words(text))
-    return ("", *sorted(word for word, count in counts.most_common(MOST_WORDS) if count >= LEAST_ITEMS))
+    common = {word for word, count in counts.most_common(MOST_WORDS) if count >= LEAST_ITEMS}
+    return ("", *sorted(common.union(always)))
 
 
 def numbered(texts: Sequence[str], known: Sequence[str]) -> NDArray[np.int64]:

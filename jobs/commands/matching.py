@@ -18,14 +18,21 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("catalogue")
 @click.option(
-    "--labels", required=True, multiple=True, help="Looks, judged pairs or judged outfits. Repeats."
+    "--labels", required=True, multiple=True, help="Looks, judged pairs, judged outfits or orders. Repeats."
 )
 @options.store
 @click.option("--out", required=True, callback=options.folder, help="The folder or s3:// URL for the model.")
 @click.option("--valid", help="Labels to calibrate on. Without them, some are held out by style.")
 @click.option("--scorer", help="towers (the default) or attention (the paper's).")
 @click.option("--encoder", help="A timm model, or a folder that holds one. Each scorer has a default.")
-@click.option("--epochs", type=click.IntRange(1))
+@click.option("--epochs", type=click.IntRange(1), help="At most. Each scorer has a default.")
+@click.option(
+    "--tune",
+    type=click.Choice(["categories", "end-to-end"]),
+    multiple=True,
+    help="Fine-tune the encoder too, which wants a GPU. Repeats.",
+)
+@click.option("--tune-epochs", type=click.IntRange(1), default=2, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
 @options.catalogue_settings
 @options.batch

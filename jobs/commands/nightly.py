@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("catalogue")
 @options.store
-@click.option("--model", help="What `train` wrote. Without it, the live snapshot's model.")
+@click.option(
+    "--model",
+    help="What `train` wrote. Without it, the live snapshot's model, or at first the built-in stylist.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what it would take, and change nothing.")
 @click.option("--force", is_flag=True, help="Publish even if many items or matches would be lost.")
 @click.option("--rebuild", is_flag=True, help="Score every pair again.")

@@ -13,7 +13,6 @@ from boxrec.batch.forecast import forecast
 from boxrec.batch.model import SCORER, Model
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.towers import Towers
-from boxrec.batch.scorers.words import numbered
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.items import SLOT_PAIRS
 from boxrec.shared.release import roll_back
@@ -33,7 +32,7 @@ def error_against_the_plain_formula(shop):
     texts = [snapshot.items.item(row).text for row in range(len(snapshot.items))]
     arrays = {name: table.read(snapshot.items.text("photo"), name) for name in model.card.sizes}
     items, stored = (
-        Features.of(arrays | {"words": numbered(texts, model.card.vocabulary)}),
+        Features.of_items(arrays, texts, snapshot.slots, model.card.vocabulary),
         all_scores(snapshot),
     )
     errors = []
@@ -116,7 +115,7 @@ def test_price_stock_size_and_audience_need_no_model_and_no_ray(shop):
 
 
 def test_a_new_model_scores_again_from_the_same_features(shop, encoder):
-    labels = ("--labels", shop.folder / "looks.csv", "--encoder", encoder, "--seed", 1, "--epochs", 30)
+    labels = ("--labels", shop.folder / "looks.csv", "--encoder", encoder, "--seed", 1, "--epochs", 12)
     run("train", shop.catalogue, "--store", shop.store, "--out", shop.model, *labels)
     report = shop.refresh(model=str(shop.model))
     assert (report.encoded, report.scored_pairs) == (0, pairs_among(shop.rows()))

@@ -3,15 +3,19 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from torch.nn.functional import normalize
 
 from boxrec.batch.calibration import auc
 from boxrec.batch.device import Device
 from boxrec.batch.scorers import SCORERS, Shape, fitting, words
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.checking import checked_scores
+from boxrec.batch.scorers.examples import Examples
 from boxrec.batch.scorers.interpolation import interpolate
+from boxrec.batch.stylist import cues
 
-SIZES = {"vector": 24, "colours": 6, "regions": 64}
+SIZES = {"vector": 24, "meaning": 16, "colours": 216, "regions": 64}
+WORDS = ("", *cues.WORDS[:19])
 
 
 class PretendGpu(Device):
@@ -27,20 +31,31 @@ def device(dtype=torch.float32, kind=Device):
 def build(name, widths=(48, 64)):
     torch.manual_seed(0)
     kind = SCORERS[name]
-    return kind.build(
-        Shape(("top-bottom", "top-shoes"), 20, {read: SIZES[read] for read in kind.reads}, widths)
-    ).eval()
+    sizes = {read: SIZES[read] for read in kind.reads}
+    scorer = kind.build(Shape(("top-bottom", "top-shoes"), len(WORDS), sizes, widths)).eval()
+    if name == "towers":
+        adapt(scorer, items(300))
+        scorer.trust.fill_(0.8)
+    return scorer
+
+
+@torch.no_grad()
+def adapt(scorer, shop):
+    anchors = {name: normalize(torch.randn(len(texts), 16)) for name, texts in cues.prompts().items()}
+    scorer.adapt(shop, WORDS, anchors)
 
 
 def items(count, spread=1.0):
     own = spread * torch.randn(count, 1, 64)
     tensors = {
         "vector": torch.randn(count, 24),
-        "colours": torch.rand(count, 6),
+        "meaning": torch.randn(count, 16),
+        "colours": normalize(torch.rand(count, 216) ** 9),
         "regions": own + torch.randn(count, 9, 64),
     }
     return Features(
-        {name: values.half() for name, values in tensors.items()} | {"words": torch.randint(20, (count, 4))}
+        {name: values.half() for name, values in tensors.items()}
+        | {"words": torch.randint(20, (count, 4)), "slot": torch.randint(3, (count,))}
     )
 
 
@@ -136,28 +151,28 @@ def test_training_learns_a_rule_that_holds_for_unseen_items(name, judged):
         )  # two slots
         good = kinds[first] == (kinds[second] + 1) % 3  # not likeness, which an untrained scorer has
         kept = good | with_bad
-        return fitting.Examples(first[kept], second[kept], good[kept])
+        return Examples(first[kept], second[kept], good[kept], torch.zeros(900, dtype=torch.long))
 
-    fitting.standardise(scorer, shop)
+    adapt(scorer, shop)
     shop = scorer.hoist(shop, on).apply(torch.clone)
     taught = [examples(0, 700, judged) for _ in scorer.shape.pairs]
-    for stage in scorer.stages(10 if name == "attention" else 40):
-        steps = sum(
-            1 for _ in fitting.fit(scorer, stage, shop, torch.zeros(900, dtype=torch.long), taught, on)
+    for stage in scorer.stages(10 if name == "attention" else 15):
+        run = fitting.Fitting(
+            scorer, stage, fitting.Material(fitting.cached(shop, stage, on), taught, [], 0), on
         )
-        assert steps == fitting.steps(stage, taught)
+        while not run.is_done:
+            assert len(list(run.epoch())) == run.steps_an_epoch
     unseen = examples(700, 900, True)
+    scorer.weigh(
+        [1500, 1500], lambda: fitting.example_logits(scorer, 1, shop, unseen, on).numpy(), unseen.good.numpy()
+    )
     assert auc(fitting.example_logits(scorer, 1, shop, unseen, on).numpy(), unseen.good.numpy()) > 0.9
 
 
 def test_a_grid_counts_no_true_pair_and_no_other_season_against_a_true_one():
-    examples = fitting.Examples(
-        torch.tensor([0, 1, 0, 2]), torch.tensor([3, 4, 4, 5]), torch.tensor([True, True, True, False])
-    )
-    _, _, (good, bad, drawn) = fitting._Grids(examples, torch.tensor([1, 1, 0, 1, 1, 2])).grid(
-        torch.tensor([0, 1, 3])
-    )
-    assert (good + 2 * bad + 3 * drawn).tolist() == [[1, 1, 0], [3, 1, 0], [3, 3, 2]]
+    columns = [0, 1, 0, 2], [3, 4, 4, 5], [True, True, True, False], [1, 1, 0, 1, 1, 2]
+    _, _, known = Examples(*map(torch.tensor, columns)).grid(torch.tensor([0, 1, 3]), device().place)
+    assert (known.good + 2 * known.bad + 3 * known.drawn).tolist() == [[1, 1, 0], [3, 1, 0], [3, 3, 2]]
 
 
 def test_words_leave_out_codes_and_rare_names():

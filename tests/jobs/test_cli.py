@@ -58,7 +58,6 @@ def test_status_dry_run_and_rollback(shop):
         ("check none.csv", "none.csv: no such file"),
         ("check looks.csv", "column"),
         ("check images", "images"),
-        ("refresh catalogue.csv --store new", "no model yet"),
         ("refresh catalogue.csv --store new --model images", "no model in"),
         ("refresh catalogue.csv --store gs://new", "s3://"),
         ("refresh catalogue.csv --store looks.csv --model model", "looks.csv"),

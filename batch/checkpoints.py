@@ -1,0 +1,60 @@
+"""Keeps a training run's progress in the store, where a rerun of the same command finds it on any node."""
+
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from boxrec.batch.lesson import Lesson
+from boxrec.batch.plan import digest
+from boxrec.batch.progress import progress
+from boxrec.shared.errors import MissingError
+
+if TYPE_CHECKING:
+    from boxrec.batch.scorers.fitting import Fitting
+
+SECONDS_UNSAVED = 10
+MOST_SPENT_SAVING = 0.1
+ABANDONED = timedelta(days=7)
+
+log = logging.getLogger(__name__)
+
+
+def run_stage(fitting: "Fitting", lesson: Lesson, stage: str) -> None:
+    import safetensors.torch
+
+    name = f"{_stem(lesson)}-{stage}.safetensors"
+    with suppress(MissingError, safetensors.SafetensorError):
+        fitting.restore(safetensors.torch.load(lesson.store.read(name)))
+        log.info("Going on from epoch %d of an earlier run.", len(fitting.aucs))
+    due = time.monotonic() + SECONDS_UNSAVED
+    with progress("Training", (fitting.epochs - len(fitting.aucs)) * fitting.steps_an_epoch, "steps") as bar:
+        while not fitting.is_done:
+            for _ in fitting.epoch():
+                bar.update()
+            if (start := time.monotonic()) > due:
+                state = {key: values.cpu().contiguous() for key, values in fitting.state().items()}
+                lesson.store.write(name, safetensors.torch.save(state))
+                due = start + max(SECONDS_UNSAVED, (time.monotonic() - start) / MOST_SPENT_SAVING)
+    if len(fitting.aucs) < fitting.epochs:
+        log.info("Stopped after %d epochs, as the held-out labels gained no more.", len(fitting.aucs))
+
+
+def remove_checkpoints(lessons: Sequence[Lesson]) -> None:
+    """Those of a run that has finished, and any that nobody came back for."""
+    store, stems = lessons[0].store, tuple(map(_stem, lessons))
+    for name, entry in store.entries("training").items():
+        is_abandoned = name.endswith(".safetensors") and entry.modified < datetime.now(UTC) - ABANDONED
+        if name.startswith(stems) or is_abandoned:
+            store.delete(name)
+
+
+def _stem(lesson: Lesson) -> str:
+    """Of all that decides the weights. Prices and stock may change between two tries."""
+    items = [(item.id, item.text, item.season) for item in lesson.items]
+    deciding = lesson.encoder, lesson.recipe, items, lesson.photos, lesson.training, lesson.held_out
+    return f"training/{digest(msgspec.json.encode(deciding).decode())}"
