@@ -1,5 +1,6 @@
 """Reads looks, judged pairs, judged outfits and orders into pairs of items that are good or bad."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -26,6 +27,8 @@ _LABEL_WORDS = {
     **dict.fromkeys(["false", "no", "n", "bad", "negative"], "0"),
 }
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -38,8 +41,8 @@ def read_labels(locations: Sequence[str], catalogue: Catalogue) -> Labels:
     problems = [problem for location in locations for problem in reader.read(location)]
     pairs = decide(reader.votes + bought_together(reader.baskets()), reader.outfits)
     if reader.has_judgements and all(pair.good for pair in pairs):
-        problems.append(
-            f"{', '.join(locations)}: every label is good, so unlabelled pairs stand in for bad ones"
+        log.warning(
+            "%s: every label is good, so unlabelled pairs stand in for bad ones.", ", ".join(locations)
         )
     return Labels(pairs, tuple(problems))
 

@@ -55,7 +55,7 @@ def export(location: str, sample: str) -> None:
 def repeated(real: Features, count: int, device: Device) -> Features:
     """Each repeat has its channels scaled by a little noise."""
     items = real.apply(device.upload).rows(torch.arange(count) % len(real))
-    for name, values in items.tensors.items():
+    for values in items.tensors.values():
         if values.is_floating_point():
             noise = torch.randn(count, *[1] * (values.ndim - 2), values.shape[-1], device=device.place)
             values.mul_((1 + 0.05 * noise).half())

@@ -61,7 +61,7 @@ def evaluate(snapshot: Snapshot, questions: Questions) -> Evaluation:
         ]
     if questions.outfits:
         asked, scores, matches, good = judged(snapshot, questions.outfits)
-        figures |= _with_intervals(_outfit_metrics(scores, matches.all(axis=1), good), leads(asked))
+        figures |= _with_intervals(_outfit_metrics(scores, matches.min(axis=1), good), leads(asked))
     if questions.blanks:
         credit = np.array([_credit(snapshot, blank) for blank in questions.blanks])
         metric = "fill_in_the_blank", partial(_mean, credit), len(credit)
@@ -106,7 +106,7 @@ def _outfit_metrics(scores: Floats, matches: Flags, good: Flags) -> Iterator[tup
     """C1 ranks an outfit by the mean of its pairs' scores, and C2 by whether they all match."""
     for name, values in (
         ("c1", scores.mean(axis=1)),
-        ("c2", matches * 1.0),
+        ("c2", matches.astype(np.float64)),
         ("weakest_pair", scores.min(axis=1)),
     ):
         yield f"{name}_auc", partial(auc, values.round(6), good), len(good)

@@ -89,7 +89,7 @@ class _Reader:
         """Asks about each look's outfits, and gives the rows of looks that have none."""
         looks, self._looks = self._looks, {}
         outfits: list[Ids] = []
-        causes = {}
+        causes: dict[int, str] = {}
         for look, rows in looks.items():
             slots = [[id for id in rows if self._slot(id) == slot] for slot in OUTFIT_SLOTS]
             if all(slots) and len(rows) <= MAX_LOOK:
