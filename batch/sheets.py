@@ -4,18 +4,20 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from xml.etree import ElementTree
 
 import fastexcel
 import msgspec
 import polars as pl
+import pyarrow as pa
 
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.storage import Location
 
-PROBLEM = "\0problem"  # a column for the rows that could not be read
+PROBLEM = "(boxrec) problem"  # a column for the rows that could not be read
 _BATCH = 10_000  # records held as Python objects at a time
+_PIECE = 1 << 16  # bytes of XML parsed at a time
 _GOOGLE = re.compile(r"\{https?://base\.google\.com/")
 
 Record = dict[str, str | None]
@@ -39,7 +41,7 @@ def read_sheets(location: Location, content: bytes) -> Iterator[Sheet]:
         elif re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', content):
             yield _gathered(_json_lines(content))
         elif re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|feed|!--)", content):
-            yield _gathered(_feed_items(content))
+            yield _feed(content)
     except (fastexcel.FastExcelError, pl.exceptions.PolarsError, ElementTree.ParseError, ValueError) as error:
         raise BoxrecError(f"cannot read {location}: {str(error).splitlines()[0]}") from error
 
@@ -62,7 +64,8 @@ def _as_text(cells: pl.Expr, kind: pl.DataType) -> pl.Expr:
 def _gathered(records: Iterator[Record]) -> Sheet:
     frames = [pl.DataFrame(schema={PROBLEM: pl.String})]
     while batch := list(islice(records, _BATCH)):
-        frames.append(pl.from_dicts(batch, dict.fromkeys({PROBLEM}.union(*batch), pl.String)))
+        columns = pa.struct(dict.fromkeys(chain([PROBLEM], *batch), pa.string()))
+        frames.append(pl.DataFrame(pa.Table.from_struct_array(pa.array(batch, columns))))
     return Sheet(pl.concat(frames, how="diagonal"), 1)
 
 
@@ -82,19 +85,38 @@ def _json_text(cell: object) -> str | None:
     return None if cell is None else str(cell)
 
 
-def _feed_items(content: bytes) -> Iterator[Record]:
+def _feed(content: bytes) -> Sheet:
+    """Google's own element, such as `g:title`, counts before a plain one of that name."""
+    cells = _gathered(map(_feed_record, _feed_items(content))).cells
+    tags: dict[str, list[str]] = {}
+    for tag in sorted(cells.columns, key=lambda tag: (not _GOOGLE.match(tag), tag)):
+        tags.setdefault(tag.rpartition("}")[2], []).append(tag)
+    return Sheet(
+        cells.select(pl.coalesce(cells[each].get_columns()).alias(name) for name, each in tags.items()), 1
+    )
+
+
+def _feed_items(content: bytes) -> Iterator[ElementTree.Element]:
+    """Takes finished items off the tree as it grows. `iterparse` would stop in Python at every element."""
+    builder = ElementTree.TreeBuilder()
+    document, parser = builder.start("document", {}), ElementTree.XMLParser(target=builder)
+    stream = io.BytesIO(content.lstrip())
+    while True:
+        parser.feed(piece := stream.read(_PIECE))
+        finished = slice(-1 if piece else None)
+        for parent in document.findall("{*}rss/{*}channel") or document:
+            yield from (each for each in parent[finished] if each.tag.rpartition("}")[2] in ("item", "entry"))
+            del parent[finished]
+        if not piece:
+            break
+    parser.close()
+
+
+def _feed_record(item: ElementTree.Element) -> Record:
     """Only an item's own children count, since its `shipping` has a `price` too."""
-    names: dict[str, tuple[str, bool]] = {}
-    for _, element in ElementTree.iterparse(io.BytesIO(content.lstrip())):
-        if element.tag.endswith(("item", "entry")) and element.tag.rpartition("}")[2] in ("item", "entry"):
-            plain: Record = {}
-            googles: Record = {}
-            for child in element:
-                if child.tag not in names:
-                    names[child.tag] = child.tag.rpartition("}")[2], bool(_GOOGLE.match(child.tag))
-                name, is_googles = names[child.tag]
-                record = googles if is_googles else plain
-                if text := child.text or child.get("href"):
-                    record[name] = f"{record[name]}, {text}" if name in record else text
-            yield plain | googles
-            element.clear()
+    record: Record = {}
+    for child in item:
+        if text := child.text or child.get("href"):
+            tag = child.tag
+            record[tag] = f"{record[tag]}, {text}" if tag in record else text
+    return record

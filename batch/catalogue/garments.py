@@ -30,14 +30,15 @@ _GARMENTS = {
         *shirt, t shirt, tshirt, tee, teeshirt, blouse, top?, tops, crop top, tank top, tube top, tanktop,
         croptop, tank?, camisole, cami, sweater vest, knit vest, vest top, vest tank, tank vest, henley,
         polo?, sweater, pullover, hoodie, hoody, hooded top, sweatshirt, turtleneck?, turtle neck??,
-        roll neck??, mock neck??, crewneck?, crew neck??, v neck??, button up??, button down??,
-        longsleeve??, singlet, halter??, bustier?, corset?, bodysuit, body??, body suit, kurta, kurti,
-        topwear, baselayer, base layer, raglan??, quarter zip??, half zip??, guernsey, rugby??, flannel??,
-        crew??, jersey??, onesie, *bluse, *hemd, pulli, oberteil, trui, *troja, *trojor, *skjorta,
-        *skjorte, genser, linne??""",
+        roll neck??, mock neck??, crewneck?, crew neck??, v neck??, button up??, button down??, singlet,
+        halter??, bustier?, corset?, bodysuit, body??, body suit, kurta, kurti, topwear, baselayer,
+        base layer, raglan??, quarter zip??, half zip??, guernsey, rugby??, flannel??, crew??, jersey??,
+        onesie, *bluse, *hemd, pulli, oberteil, trui, *troja, *trojor, *skjorta, *skjorte, genser, linne??""",
     "top dress": "tunic, tunika, jumper",
+    "top dress outerwear": "short sleeve??, short sleeved??, long sleeve??, longsleeve??, sleeveless??",
     "top bottom": "sweat??, thermal??",
-    "top outerwear": "cardigan, cardi, overshirt, shrug, bolero, fleece??, zip up??, strickjacke, kofta",
+    "top outerwear": """
+        cardigan, cardi, overshirt, shrug, bolero, cardigan vest, fleece??, zip up??, strickjacke, kofta""",
     "top outerwear dress bottom none": "knitwear, knit??, chambray??, strick??",
     "bottom": """
         *pants, pant, trouser, jeans, jean?, chino, slacks, *shorts, short??, *skirt, skort, legging,
@@ -49,11 +50,12 @@ _GARMENTS = {
     "bottom outerwear top dress none": "denim??",
     "shoes": """
         *shoe, footwear, sneaker, trainer?, trainers, *boots, boot?, bootie, ankle boot, sandal, loafer,
-        heel?, heels, high heel, stiletto, mule?, mules, clog, espadrille, moccasin, brogue, derby??,
-        derbies, oxfords, flat??, flats, ballet flat, ballerina?, wedge?, slide?, slider?, flip flop,
-        flipflop, slipper, slip on?, high top, hi top, low top, hightop, plimsoll, slingback, mary jane,
-        wellies, wellington?, cleats?, runners??, lace ups, monk strap, jutti, mojari, kolhapuri, chappal,
-        thong sandal, *schuh, *schuhe, *stiefel, stiefelette, sandale, *schoen, *schoenen, laarzen, skor""",
+        heel?, heels, high heel, stiletto, mule?, mules, clog, espadrille, moccasin, brogue, platforms??,
+        open toe??, peep toe??, chukka, derby??, derbies, oxfords, flat??, flats, ballet flat, ballerina?,
+        wedge?, slide?, slider?, flip flop, flipflop, slipper, slip on?, high top, hi top, low top,
+        hightop, plimsoll, slingback, mary jane, wellies, wellington?, cleats?, runners??, lace ups,
+        monk strap, jutti, mojari, kolhapuri, chappal, thong sandal, *schuh, *schuhe, *stiefel,
+        stiefelette, sandale, *schoen, *schoenen, laarzen, skor""",
     "shoes top": "oxford??",
     "shoes none": "pump?",
     "dress": """
@@ -64,9 +66,10 @@ _GARMENTS = {
     "dress top": "baby one piece, babygrow, mameluco",
     "dress bottom": "maxi??, midi??",
     "outerwear": """
-        *jacket, *coat, blazer, parka, anorak, outerwear, outwear, trench?, bomber?, puffer?, windbreaker,
-        windcheater, gilet, bodywarmer, poncho, cape?, cloak, shacket, tuxedo?, softshell??, mac??,
-        duster??, *jacke, *jacken, *mantel, sakko, jas, jassen, *jacka, *jackor, *jakke""",
+        *jacket, *coat, blazer, parka, anorak, trench?, bomber?, puffer?, windbreaker, windcheater, gilet,
+        bodywarmer, poncho, cape?, cloak, shacket, tuxedo?, softshell??, mac??, duster??, *jacke, *jacken,
+        *mantel, sakko, jas, jassen, *jacka, *jackor, *jakke""",
+    "outerwear bottom": "outerwear, outwear",
     "outerwear top": "vest, waistcoat, weste",
     "outerwear top dress none": "kimono?",
     "bag": """
@@ -111,8 +114,7 @@ _OTHER_GOODS = {
         robe?, bathrobe, dressing gown, nightgown, night gown, nightdress, night dress, nightshirt,
         nightie""",
     "swimwear": "swimsuit, bathing suit, wetsuit, rash guard, rashguard, cover up, coverup, sarong",
-    "sets and suits": """
-        suit?, tracksuit, sweatsuit, snowsuit, pantsuit, set?, co ord, outfit??, costume, conjunto""",
+    "sets and suits": "tracksuit, sweatsuit, snowsuit, pantsuit, set?, co ord, outfit??, costume",
     "headwear": """
         *hat, cap?, caps, beanie, beret, headwear, snapback, visor, fedora, balaclava, bonnet, helmet,
         headband, headdress, turban, hijab, earmuff, top hat, *mutze, gorra, gorro, sombrero, casquette,
@@ -140,19 +142,20 @@ _OTHER_GOODS = {
     "other goods": """
         mug, cup?, bottle, tumbler, flask, candle, poster, art print, wall art, sticker, decal, magnet,
         book?, notebook, journal?, magazine, album, music?, pen?, card?, calendar, blanket, throw?,
-        pillow, cushion, towel, rug, mat?, bedding, duvet, curtain, lamp, vase, pot?, furniture, table?,
-        chair, sofa, decor, homeware, kitchen?, toy, doll?, puzzle, game?, perfume, fragrance, cologne,
-        parfum, toiletry, cosmetic, makeup, skincare, skin care, beauty?, soap, shampoo, lotion, serum,
-        lipstick, balm, oil?, spray, polish?, brush?, detergent, rack, hanger, holder, stand?, organizer,
-        organiser, hook?, clip?, cover?, liner?, kit??, tool, part?, bracket, binding, snowboard?, skis,
-        skateboard?, bike?, bicycle?, saddle?, pedal, tire, tyre, tent, ski boot, snowboard boot, ball?,
-        charger, cable?, headphone, speaker, electronics, food, supplement, donation, subscription,
-        insurance, service?, sewing pattern, swatch, yarn?, dress form, mannequin, floor pump, bike pump,
-        hand pump, air pump, breast pump, water tank, fish tank, spinning top, table top, golf tee,
-        top cap, life jacket, dog coat, dog jacket, dog sweater, dog jumper, harness?, leash, other goods,
-        baby transport, baby carrier, baby health, baby safety, nursing & feeding, pet supply,
-        home & garden, health & beauty, sporting goods, toys & games, arts & entertainment, office supply,
-        vehicles & parts, cameras & optics, business & industrial, hardware?, software, media?""",
+        pillow, cushion, towel, rug, mat?, bedding, duvet, curtain, lamp, vase, planter, pot?, furniture,
+        table?, chair, sofa, decor, homeware, kitchen?, toy, doll?, puzzle, game?, perfume, fragrance,
+        cologne, parfum, toiletry, cosmetic, makeup, skincare, skin care, beauty?, soap, shampoo, lotion,
+        serum, lipstick, balm, oil?, spray, polish?, brush?, detergent, rack, hanger, holder, stand?,
+        organizer, organiser, hook?, clip?, cover?, liner?, kit??, tool, part?, bracket, binding,
+        snowboard?, skis, skateboard?, bike?, bicycle?, saddle?, pedal, tire, tyre, tent, ski boot,
+        snowboard boot, ball?, charger, cable?, headphone, speaker, electronics, food, supplement,
+        donation, subscription, insurance, service?, sewing pattern, swatch, yarn?, dress form, mannequin,
+        floor pump, bike pump, hand pump, air pump, breast pump, water tank, fish tank, spinning top,
+        table top, golf tee, top cap, life jacket, dog coat, dog jacket, dog sweater, dog jumper,
+        harness?, leash, other goods, baby transport, baby carrier, baby health, baby safety,
+        nursing & feeding, pet supply, home & garden, health & beauty, sporting goods, toys & games,
+        arts & entertainment, office supply, vehicles & parts, cameras & optics, business & industrial,
+        hardware?, software, media?""",
 }
 _LEADING_GOODS = {
     "swimwear": """
@@ -160,6 +163,7 @@ _LEADING_GOODS = {
     "nightwear": """
         pyjama, pajama, pijama, pj, sleepwear, nightwear, sleepsuit, sleep short, sleep pant, sleep shirt""",
     "underwear": "lingerie",
+    "sets and suits": "conjunto",
 }
 
 # Retrieval keeps to a liked item's category, so a garment has one name.
@@ -178,12 +182,12 @@ _NAMES = {
 
 # Phrases whose words would otherwise mislead.
 IGNORED = """
-    short sleeve, short sleeved, cap sleeve, cap toe, tie dye, tie dyed, tie & dye, tie front, tie neck,
-    tie waist, tie back, front tie, waist tie, black tie, roll top, zip top, top handle, top stitch,
-    top quality, top seller, top rated, top grain, flat front, paper bag, paperbag, dress up, dress code,
-    address, that, what, chat, pin stripe, ring spun, black watch, scarf print, scarf neck, sock fit,
-    shawl collar, swim club, apparel & accessories, clothing & accessories, ropa & accesorios,
-    vetements & accessoires, bekleidung & accessoires, abbigliamento & accessori, those, whose"""
+    cap sleeve, cap toe, tie dye, tie dyed, tie & dye, tie front, tie neck, tie waist, tie back,
+    front tie, waist tie, black tie, roll top, zip top, top handle, top stitch, top quality, top seller,
+    top rated, top grain, flat front, paper bag, paperbag, dress up, dress code, address, that, what,
+    chat, pin stripe, ring spun, black watch, scarf print, scarf neck, sock fit, shawl collar, swim club,
+    apparel & accessories, clothing & accessories, ropa & accesorios, vetements & accessoires,
+    bekleidung & accessoires, abbigliamento & accessori, those, whose"""
 
 
 def _nouns(phrases: str, slots: str, kind: str = "", leads: bool = False) -> dict[str, Noun]:
@@ -205,10 +209,11 @@ NOUNS: dict[str, Noun] = {
         *(_nouns(phrases, NO_SLOT, kind) for kind, phrases in _OTHER_GOODS.items()),
         *(_nouns(phrases, NO_SLOT, kind, leads=True) for kind, phrases in _LEADING_GOODS.items()),
         _nouns("one piece??, onepiece??", "none dress top", "swimwear"),
+        _nouns("suit?", "none outerwear bottom", "sets and suits"),
         _nouns("tights", "none bottom", "socks"),
     )
     for phrase, noun in nouns.items()
 }
 
 # Shops file these with their shoes and bags, so a title that names one outweighs a type.
-FILED_WITH_CLOTHES = ("wallets and cases", "shoe care", "gift cards")
+FILED_WITH_CLOTHES = ("wallets and cases", "shoe care", "socks", "gift cards")

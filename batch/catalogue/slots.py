@@ -34,7 +34,7 @@ def read_product(
 ) -> Reading:
     """`opening` is the description's first sentence, and `is_worn` says that it has a size or an audience."""
     titled, tagged = _title(title, is_worn), _tags(tags)
-    if titled.is_sure and titled.name in FILED_WITH_CLOTHES:
+    if titled.is_sure and titled.has_no_slot and titled.name in FILED_WITH_CLOTHES:
         return titled
     # Tags are often a title's words: "shirt" on a shirt dress, "dress" on a dress belt.
     echoes = any(NOUNS[phrase].slots == tagged.slots for phrase in title if phrase in NOUNS)
@@ -91,7 +91,8 @@ def _head(phrases: Phrases, is_worn: bool) -> Reading:
                 return Reading(noun.slots, noun.name, is_sure)
             if is_sure or following == LAST or (is_worn and noun.slots[0] != NO_SLOT):
                 readings.append(Reading(noun.slots, noun.name, is_sure))
-    return _best(readings[::-1])
+    head = _best(readings[::-1])
+    return head if head.is_sure else reduce(_narrowed, reversed(readings), head)
 
 
 def _narrowed(trusted: Reading, other: Reading) -> Reading:
