@@ -28,12 +28,18 @@ class Matches(NamedTuple):
 
 
 class Outfits(NamedTuple):
-    items: Numbers  # (outfits, 3), as rows
-    scores: Numbers  # of each outfit's weakest pair
-    outsiders: Numbers  # the place of the item that is not in that pair
+    table: Numbers  # for each outfit its three rows, the two of its weakest pair, and that pair's score
 
-    def take(self, positions: np.ndarray) -> "Outfits":
-        return Outfits(self.items[positions], self.scores[positions], self.outsiders[positions])
+    @property
+    def items(self) -> Numbers:
+        return self.table[:, :3]
+
+    @property
+    def scores(self) -> Numbers:
+        return self.table[:, 5]
+
+    def take(self, positions: Numbers) -> "Outfits":
+        return Outfits(self.table.take(positions, axis=0))
 
 
 def places(shape: Shape, slots: Mapping[Slot, Rows]) -> list[Rows]:
@@ -51,26 +57,24 @@ def matches_among(shelf: Shelf, shape: Shape, slots: Mapping[Slot, Rows]) -> Mat
 
 def assemble(shelf: Shelf, shapes: Iterable[Shape], slots: Mapping[Slot, Rows]) -> Outfits:
     found = [_combine(*matches_among(shelf, shape, slots), *places(shape, slots)) for shape in shapes]
-    return Outfits(*(found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))))
+    return Outfits(found[0] if len(found) == 1 else np.concatenate(found))
 
 
 @compiled
 def _combine(
     top_bottom: Scores, top_shoes: Scores, bottom_shoes: Scores, tops: Rows, bottoms: Rows, shoes: Rows
-) -> tuple[Numbers, Numbers, Numbers]:
-    most = len(tops) * len(bottoms) * len(shoes)
-    items, scores, outsiders = (
-        np.empty((most, 3), np.int64),
-        np.empty(most, np.int64),
-        np.empty(most, np.int64),
-    )
-    count = 0
-    for top in range(len(tops)):
-        for bottom in range(len(bottoms)):
-            for pair in range(len(shoes) if top_bottom[top, bottom] else 0):
-                outer, upper = top_shoes[top, pair], top_bottom[top, bottom]
-                items[count, 0], items[count, 1], items[count, 2] = tops[top], bottoms[bottom], shoes[pair]
-                scores[count] = weakest = min(outer, upper, bottom_shoes[bottom, pair])
-                outsiders[count] = 1 if outer == weakest else 2 * (upper == weakest)
-                count += weakest > 0
-    return items[:count], scores[:count], outsiders[:count]
+) -> Numbers:
+    table, count = np.empty((len(tops) * len(bottoms) * len(shoes), 6), np.int64), 0
+    for i, top in enumerate(tops):
+        for j, bottom in enumerate(bottoms):
+            for k in range(len(shoes) if top_bottom[i, j] else 0):
+                # On a tie the first pair is named, so a dress is never paired with NOTHING.
+                weakest = (top, shoes[k], top_shoes[i, k])
+                weakest = (top, bottom, top_bottom[i, j]) if top_bottom[i, j] < weakest[2] else weakest
+                weakest = (
+                    (bottom, shoes[k], bottom_shoes[j, k]) if bottom_shoes[j, k] < weakest[2] else weakest
+                )
+                table[count, 0], table[count, 1], table[count, 2] = top, bottom, shoes[k]
+                table[count, 3], table[count, 4], table[count, 5] = weakest
+                count += weakest[2] > 0
+    return table[:count]

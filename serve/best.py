@@ -99,7 +99,7 @@ def _pack(shelf: Shelf, wishes: Wishes, pool: Pool, work: int, start: list[int] 
         len(shelf.ids) + 1, NOTHING
     )  # a held item is in any box, so an outfit needs NOTHING of it
     positions[rows] = np.arange(len(rows))
-    items, roles = positions[outfits.items], _ROLES.repeat([len(found.rows) for found in lists])
+    items, roles = positions.take(outfits.items), _ROLES.repeat([len(found.rows) for found in lists])
     box = np.isin(rows, start) if start else np.zeros(len(rows), np.bool_)
 
     def search(values: Numbers, penalties: Numbers, work: int) -> bool:
@@ -107,9 +107,9 @@ def _pack(shelf: Shelf, wishes: Wishes, pool: Pool, work: int, start: list[int] 
 
     optimal = search(np.ones(len(items), np.int64), np.zeros(len(rows), np.int64), work)
     search(outfits.scores + _OUTFIT, distances * _DISTANCE, TIE_WORK)
-    made = exact.made(box, items)
-    bought = _needed(box, items[made], roles, counts)
-    if bought is None or not made.any() or not len(bought) + len(included):
+    made = exact.made(box, items).nonzero()[0]
+    bought = _needed(box, items.take(made, axis=0), roles, counts)
+    if bought is None or not len(made) or not len(bought) + len(included):
         return Choice(rows, [], None, optimal)
     return Choice(rows, sorted(rows[bought].tolist() + included), outfits.take(made), optimal)
 

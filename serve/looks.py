@@ -56,10 +56,8 @@ def complete_look(shelf: Shelf, request: LookRequest) -> Looks:
         _add_layer(shelf, _within(shelf, wishes, viewed, _REACHES[1]), looks, slot)
 
     layers = np.array([sorted([*look.layers, NOTHING, NOTHING])[-2:] for look in looks])
-    columns = zip(*(look.outfit for look in looks), strict=True)
-    outfits, uses = (
-        shown_outfits(shelf, Outfits(*map(np.concatenate, columns)), layers) if looks else ([], {})
-    )
+    tables = [look.outfit.table for look in looks]
+    outfits, uses = shown_outfits(shelf, Outfits(np.concatenate(tables)), layers) if looks else ([], {})
     item, *others = shown_items(shelf, wishes, [viewed, *sorted(uses.keys() - {viewed, NOTHING})], uses)
     notes = [] if looks else [Note("no_matches", "Nothing that the request allows makes an outfit with it.")]
     return Looks(new_box_id(), shelf.snapshot.release.snapshot, item, others, outfits, shelf.currency, notes)

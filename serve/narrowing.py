@@ -35,14 +35,18 @@ def narrow(
             shoes_bottom[pair, bottom] = bottom_shoes[bottom, pair]
     while True:
         with_bottoms = _weighted(top_bottom, tops, bottoms, bottom_weights)
-        with_shoes = _weighted(top_shoes, tops, shoes, shoe_weights)
         through_bottoms = _product(with_bottoms, _weighted(bottom_shoes, bottoms, shoes, ones))
-        through_shoes = _product(with_shoes, _weighted(shoes_bottom, shoes, bottoms, ones))
+        with_shoes = _weighted(top_shoes, tops, shoes, shoe_weights)
         top_scores, shoe_scores = _outfit_sums(tops, top_weights, with_shoes, through_bottoms)
-        bottom_scores = _outfit_sums(tops, top_weights, with_bottoms, through_shoes)[1]
         tops = _better_half(tops, top_scores, sizes[0], ranked[0])
-        bottoms = _better_half(bottoms, bottom_scores, sizes[1], ranked[1])
         shoes = _better_half(shoes, shoe_scores, sizes[2], ranked[2])
+
+        # The bottoms are judged by the tops and shoes that are left, for a quarter of the work.
+        with_shoes = _weighted(top_shoes, tops, shoes, shoe_weights)
+        through_shoes = _product(with_shoes, _weighted(shoes_bottom, shoes, bottoms, ones))
+        with_bottoms = _weighted(top_bottom, tops, bottoms, bottom_weights)
+        bottom_scores = _outfit_sums(tops, top_weights, with_bottoms, through_shoes)[1]
+        bottoms = _better_half(bottoms, bottom_scores, sizes[1], ranked[1])
         if len(tops) <= sizes[0] and len(bottoms) <= sizes[1] and len(shoes) <= sizes[2]:
             return ranked
 

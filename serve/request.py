@@ -90,8 +90,8 @@ class BoxRequest(Terms, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for field in ("counts", "shapes", "layers") if self.method == "paper" else ():
-            if getattr(self, field) not in (None, {}, (), ("separates",)):
+        for field in ("counts", "shapes", "layers", "alternatives") if self.method == "paper" else ():
+            if getattr(self, field) not in (None, 0, {}, (), ("separates",)):
                 raise RequestError("invalid_field", 'only the method "best" takes this', field)
 
 

@@ -45,6 +45,7 @@ class Shelf:
         self.currency = snapshot.release.currency
         self.row_of = snapshot.row_of
         self.ids = list(self.row_of)
+        self.id_array = np.array([*self.ids, None], object)  # row -1 is no item
         self.slots = snapshot.slots
         table = snapshot.items
         self.vectors = table.vectors

@@ -1,12 +1,13 @@
 """From rows to the items and outfits of an answer, with their reasons."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 from msgspec.structs import astuple, replace
 
-from boxrec.serve.assembly import NOTHING, Outfits
+from boxrec.serve.assembly import Outfits
 from boxrec.serve.box import CartVariant, Offer, Outfit
 from boxrec.serve.retrieval import UNIT, nearest_likes, offer_of
 from boxrec.serve.shelf import Shelf
@@ -16,25 +17,22 @@ from boxrec.shared.money import to_amount
 
 Uses = Mapping[int, list[int]]  # the places of the outfits that each row is in
 
-_SCORES = [round(score / 255, 4) for score in range(256)]
+_SCORES = np.array([round(score / 255, 4) for score in range(256)])
 
 
 def shown_outfits(shelf: Shelf, outfits: Outfits, layers: Numbers | None = None) -> tuple[list[Outfit], Uses]:
-    ids, shown, uses = shelf.ids, [], defaultdict(list)
-    columns = (*outfits.items.T.tolist(), outfits.scores.tolist(), outfits.outsiders.tolist())
-    for place, (top, bottom, shoes, score, outsider) in enumerate(zip(*columns, strict=True)):
-        items = [ids[top], ids[shoes]] if bottom == NOTHING else [ids[top], ids[bottom], ids[shoes]]
-        weakest = (items[outsider == 0], items[1 if outsider == 2 else -1])
-        shown.append(Outfit(items, _SCORES[score], weakest, ()))
-        uses[top].append(place)
-        uses[bottom].append(place)
-        uses[shoes].append(place)
-    for place, rows in enumerate(() if layers is None else layers.tolist()):
-        worn = [row for row in rows if row != NOTHING]
-        shown[place] = replace(shown[place], layers=tuple([ids[row] for row in worn]))
-        for row in worn:
-            uses[row].append(place)
-    return shown, uses
+    top, bottom, shoes, one, other = shelf.id_array[outfits.table.T[:5]].tolist()
+    items = [[a, c] if b is None else [a, b, c] for a, b, c in zip(top, bottom, shoes, strict=True)]
+    over: Iterable[tuple[str, ...]] = repeat(())
+    worn = outfits.items
+    if layers is not None:
+        over = [tuple(filter(None, ids)) for ids in shelf.id_array[layers].tolist()]
+        worn = np.hstack((worn, layers))
+    uses, width = defaultdict(list), worn.shape[1]
+    for cell, row in enumerate(worn.ravel().tolist()):
+        uses[row].append(cell // width)
+    scores = _SCORES[outfits.scores].tolist()
+    return list(map(Outfit, items, scores, zip(one, other, strict=True), over)), uses
 
 
 def shown_items(shelf: Shelf, wishes: Wishes, rows: Sequence[int], uses: Uses = NONE) -> list[Offer]:

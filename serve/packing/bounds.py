@@ -14,17 +14,35 @@ class Peaks(NamedTuple):
 
     pair: int  # a middle item and a leaf together
     leaf: int  # a leaf, whatever middle items follow
+    other_leaf: int
     middle: int  # a middle item, whatever leaves follow
     neither: int
 
 
 @tight
-def peaks_of(grid: Integers) -> Peaks:
+def peaks_of(grid: Integers, leaves: Tier) -> Peaks:
     rows, columns = grid.shape[0] - 1, grid.shape[1] - 1
     pair = middle = whole(0)
     for row in range(rows):
         pair, middle = max(pair, highest(grid[row, :columns])), max(middle, grid[row, columns])
-    return Peaks(pair, highest(grid[rows, :columns]), middle, grid[rows, columns])
+    leaf, other = highest_of(whole(0), grid[rows], leaves), highest_of(whole(1), grid[rows], leaves)
+    return Peaks(pair, leaf, other, middle, grid[rows, columns])
+
+
+@tight
+def highest_of(kind: int, values: Integers, leaves: Tier) -> int:
+    found = 0
+    for leaf in range(len(leaves.kinds)):
+        found = max(found, values[leaf] if leaves.kinds[leaf] == kind else 0)
+    return found
+
+
+@tight
+def leaves_worth(leaves: Tier, count: int, plain: int, other: int) -> int:
+    """The most that `count` leaves add, where each adds at most `plain`, or as an OTHER_LEAF `other`."""
+    plains = min(count, leaves.most_plain) if plain > other else 0
+    others = count - plains if other else 0
+    return int(plains * plain + others * other - leaves.least_penalty[plains + others])
 
 
 @tight
@@ -32,24 +50,25 @@ def raised(peaks: Peaks, rises: Peaks, times: int) -> Peaks:
     return Peaks(
         peaks.pair + times * rises.pair,
         peaks.leaf + times * rises.leaf,
+        peaks.other_leaf + times * rises.other_leaf,
         peaks.middle + times * rises.middle,
         peaks.neither + times * rises.neither,
     )
 
 
 @tight
-def largest_rises(groups: Groups, values: Integers, grid: Integers, cells: Integers) -> Peaks:
+def largest_rises(groups: Groups, values: Integers, grid: Integers, cells: Integers, leaves: Tier) -> Peaks:
     """The most that one outer item can add to the peaks. `cells` is `grid`, flat; it is left empty."""
-    pair = leaf = middle = neither = whole(0)
+    pair = leaf = other = middle = neither = whole(0)
     for group in range(1, len(groups.starts) - 1):
         for position in range(groups.starts[group], groups.starts[group + 1]):
             cells[groups.cells[groups.order[position]]] += values[groups.order[position]]
-        own = peaks_of(grid)
-        pair, leaf = max(pair, own.pair), max(leaf, own.leaf)
+        own = peaks_of(grid, leaves)
+        pair, leaf, other = max(pair, own.pair), max(leaf, own.leaf), max(other, own.other_leaf)
         middle, neither = max(middle, own.middle), max(neither, own.neither)
         for cell in range(len(cells)):
             cells[cell] = 0
-    return Peaks(pair, leaf, middle, neither)
+    return Peaks(pair, leaf, other, middle, neither)
 
 
 @tight
@@ -67,9 +86,8 @@ def may_exceed(
         count = affordable(leaves.least_price, left, min(count, room - more))
         if left < 0 or count < leaves.least:
             break
-        each = peaks.leaf + more * peaks.pair
-        penalty = middle.least_penalty[more] + leaves.least_penalty[count if each else 0]
-        if count * each + peaks.neither + more * peaks.middle - penalty > need:
+        worth = leaves_worth(leaves, count, peaks.leaf + more * peaks.pair, peaks.other_leaf)
+        if worth + peaks.neither + more * peaks.middle - middle.least_penalty[more] > need:
             return True
     return False
 

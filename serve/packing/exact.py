@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from boxrec.serve.packing.arrays import UNLIMITED, Flags, Integers, affordable, highest, zeros
-from boxrec.serve.packing.bounds import Peaks, largest_rises, may_exceed, most_outfits, peaks_of, raised
+from boxrec.serve.packing.bounds import (
+    Peaks,
+    highest_of,
+    largest_rises,
+    leaves_worth,
+    may_exceed,
+    most_outfits,
+    peaks_of,
+    raised,
+)
 from boxrec.serve.packing.knapsack import Knapsack, best_leaves, empty_knapsack
 from boxrec.serve.packing.tiers import LEAF, LEAST, MIDDLE, OUTER, ROLES, VALUE, WORK, Tier, grouped, tier_of
 from boxrec.shared.compiled import compiled, inner, tight, whole
@@ -52,7 +61,7 @@ def search(
     groups = grouped(outfits, roles, places, len(outer.items), rows - 1, columns - 1)
     cells, path, chosen = zeros(rows * columns), zeros(len(outer.items)), np.zeros(len(prices), np.bool_)
     grid, sums = cells.reshape((rows, columns)), zeros(rows * columns).reshape((rows, columns))
-    rises = largest_rises(groups, values, grid, cells)
+    rises = largest_rises(groups, values, grid, cells, leaves)
 
     tally = zeros(whole(2))
     tally[VALUE], tally[WORK] = _value(box, roles, outfits, values, penalties, counts), work
@@ -65,7 +74,7 @@ def search(
             if not groups.several or _has_outer_items(outfits[outfit], roles, chosen):
                 cells[groups.cells[outfit]] += sign * values[outfit]
         tally[WORK] -= groups.starts[candidate + 2] - groups.starts[candidate + 1] + 1 + len(cells) // 2
-        peaks, room = peaks_of(grid), most_items - depth
+        peaks, room = peaks_of(grid, leaves), most_items - depth
         if sign < 0:
             chosen[outer.items[candidate]] = False
         elif depth >= outer.least:
@@ -117,11 +126,11 @@ def _search_middle(
         if arrived:
             for leaf in range(none + 1):
                 sums[depth, leaf] = grid[candidate, leaf] + (sums[depth - 1, leaf] if depth else 0)
-            tops[depth] = top = highest(sums[depth, :none])
+            tops[depth] = top = highest_of(whole(0), sums[depth], leaves)
             most = affordable(leaves.least_price, budget, min(room - depth, leaves.most))
             need = tally[VALUE] - base - sums[depth, none]
             tally[WORK] -= 20 + none
-            if depth >= middle.least and most * top - leaves.least_penalty[most if top else 0] > need:
+            if depth >= middle.least and leaves_worth(leaves, most, top, peaks.other_leaf) > need:
                 count, value = best_leaves(sack, sums[depth], leaves, counts, budget, most, need, tally)
                 if value > need:
                     tally[VALUE] += value - need
@@ -133,7 +142,7 @@ def _search_middle(
                         box[leaves.items[sack.best[step]]] = True
             candidate = candidate + 1 if depth else 0
 
-        here = Peaks(peaks.pair, tops[depth], peaks.middle, sums[depth, none])
+        here = Peaks(peaks.pair, tops[depth], peaks.other_leaf, peaks.middle, sums[depth, none])
         arrived = may_exceed(
             tally[VALUE] - base, here, middle, candidate, depth, leaves, budget, room - depth
         )

@@ -5,7 +5,7 @@ Each item has a role. No outfit has two MIDDLE items, or two leaves:
     OUTER       (shoes)    every subset is tried, cheapest first, unless a bound rules it out
     MIDDLE      (bottoms)  the same, within each subset of the outer items
     LEAF        (tops)     with the rest chosen each has a known value, so they are a knapsack
-    OTHER_LEAF  (dresses)  in the same knapsack, but counted apart
+    OTHER_LEAF  (dresses)  in the same knapsack, but counted apart, and in no outfit with a MIDDLE item
 """
 
 from typing import NamedTuple
@@ -29,6 +29,7 @@ class Tier(NamedTuple):
     least_penalty: Integers
     least: int  # of them in a box
     most: int
+    most_plain: int  # that are no OTHER_LEAF
 
 
 class Groups(NamedTuple):
@@ -61,9 +62,12 @@ def tier_of(
         own_prices[place], own_penalties[place] = prices[item], penalties[item]
         others += kinds[place]
     least = counts[role, LEAST] + (counts[OTHER_LEAF, LEAST] if role == LEAF else 0)
-    most = min(counts[role, MOST], size - others) + min(counts[OTHER_LEAF, MOST], others)
+    plain = min(counts[role, MOST], size - others)
+    most = plain + min(counts[OTHER_LEAF, MOST], others)
     least_price, least_penalty = running_total(own_prices), running_total(ascending(own_penalties))
-    return Tier(items[:size], kinds, own_prices, own_penalties, least_price, least_penalty, least, most)
+    return Tier(
+        items[:size], kinds, own_prices, own_penalties, least_price, least_penalty, least, most, plain
+    )
 
 
 @inner

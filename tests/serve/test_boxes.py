@@ -207,8 +207,9 @@ def test_narrowing_equals_the_plain_formula(seed, tops, bottoms, shoes):
     outfits = np.einsum("tb,ts,bs,t,b,s->tbs", *(matrix > 0 for matrix in matches), *weights)
     kept, least = [np.arange(size) for size in sizes], (32, 10, 8)
     while any(len(slot) > size for slot, size in zip(kept, least, strict=True)):
-        left = outfits[np.ix_(*kept)]
-        for axis, others in enumerate(((1, 2), (0, 2), (0, 1))):
+        for axis, others in ((0, (1, 2)), (2, (0, 1)), (1, (0, 2))):
+            if axis != 2:  # the tops and the shoes are judged together
+                left = outfits[np.ix_(*kept)]
             ranked = np.argsort(-left.sum(axis=others), kind="stable")
             kept[axis] = np.sort(kept[axis][ranked[: max(least[axis], len(ranked) // 2)]])
     for ranked, expected, size in zip(narrow(*matches, *weights, least), kept, sizes, strict=True):

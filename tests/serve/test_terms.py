@@ -69,7 +69,7 @@ def boxes_from(toy, request, ids):
     free = sorted(set(ids) - set(included))
     for size in range(len(free) + 1):
         for some in combinations(free, size):
-            if keeps_limits(toy, request, box := [*some, *included]):
+            if keeps_limits(toy, request, box := (*some, *included)):
                 held = {*box, *owned}
                 yield box, sum(outfit <= held for outfit in outfits)
 
@@ -104,8 +104,18 @@ def test_a_box_keeps_every_term_and_optimal_is_true(toys, seed):
             for other in ids + owned
             if one != other
         )
-    if box.optimal and not (request["variety"] and len(request["shapes"]) > 1):
-        assert len(box.outfits) == max(count for _, count in boxes_from(toy, request, box.pool))
+    if box.optimal:
+        rivals = dict(boxes_from(toy, request, box.pool))
+        most = max(rivals.values())
+        if request["variety"] and len(request["shapes"]) > 1:  # it has a top and a dress where it can
+            mixed = (
+                count
+                for some, count in rivals.items()
+                if {"top", "dress"} <= {toy.items[id].slot for id in some}
+            )
+            assert max(mixed, default=0) <= len(box.outfits) <= most
+        else:
+            assert len(box.outfits) == most
 
 
 @settings(max_examples=300)
