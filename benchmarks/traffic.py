@@ -5,7 +5,7 @@ from typing import Any
 
 import boxrec
 from benchmarks.cells import cell_requests
-from boxrec.serve.request import MOST_EXCLUDED, MOST_ITEMS, MOST_LAYERS, MOST_LIKED, MOST_OWNED
+from boxrec.serve.request import MOST_EXCLUDED, MOST_HELD, MOST_ITEMS, MOST_LAYERS, MOST_LIKED, MOST_OWNED
 from boxrec.serve.shelf import LAYERS, OUTFIT, Shelf
 from boxrec.shared.items import SLOTS
 
@@ -69,36 +69,39 @@ def hardest(shelf: Shelf, seed: int, count: int) -> Requests:
             }
         )
 
-    def terms() -> dict[str, Any]:
+    def terms(size: int) -> dict[str, Any]:
         least = {slot: generator.randint(0, MOST_LAYERS if slot in LAYERS else 9) for slot in SLOTS}
         fields = {
             "liked": generator.sample(generator.choice([shelf.ids, ranked["top"]]), MOST_LIKED),
-            "owned": wardrobe(0, MOST_OWNED),
-            "include": wardrobe(25, generator.choice([3, 24, 48])),
+            "owned": wardrobe(0, min(MOST_OWNED, MOST_HELD - size)),
+            "include": wardrobe(25, generator.choice([3, size // 2, size])),
             "counts": {slot: (least[slot], MOST_ITEMS) for slot in SLOTS},
             "shapes": ["separates", "dress"],
             "layers": LAYERS,
             "variety": False,
         }
         budget = generator.choice([100, 10_000, 20_000, 40_000, 1e13])
-        return filters() | mix(fields) | {"budget": budget, "max_items": generator.choice([24, MOST_ITEMS])}
+        return filters() | mix(fields) | {"budget": budget, "max_items": size}
+
+    def size() -> int:
+        return generator.choice([16, 30, MOST_ITEMS])
 
     def paper() -> dict[str, Any]:
-        tight = mix({"max_items": generator.choice([3, 4, 5]), "budget": 1500})
-        return terms() | tight | {"method": "paper", "counts": {}, "shapes": None, "layers": None}
+        tight = mix({"max_items": generator.randint(3, 5), "budget": 1500})
+        return terms(size()) | tight | {"method": "paper", "counts": {}, "shapes": None, "layers": None}
 
     def viewed() -> dict[str, Any]:
         return filters() | {"item": generator.choice(shelf.ids)}
 
     items = [id for slot in OUTFIT for id in ranked[slot][25:41]]
     makers = {
-        ("box", "Box"): lambda: terms() | mix({"alternatives": 4, "explain": True}),
+        ("box", "Box"): lambda: terms(size()) | mix({"alternatives": 4, "explain": True}),
         ("box", "Box by `paper`"): paper,
         ("swap", "Swap"): lambda: (
-            terms() | {"budget": 1e13, "include": [], "items": items, "swap": items[0], "count": 50}
+            terms(len(items)) | {"budget": 1e13, "include": [], "items": items, "swap": items[0], "count": 50}
         ),
         ("additions", "Additions"): lambda: (
-            terms() | {"budget": None, "include": [], "items": items, "count": 50}
+            terms(len(items)) | {"budget": None, "include": [], "items": items, "count": 50}
         ),
         ("look", "Complete the look"): lambda: viewed() | {"count": 10, "layers": LAYERS},
         ("similar", "Similar"): lambda: viewed() | {"count": 50},

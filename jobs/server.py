@@ -1,5 +1,6 @@
 """Runs the HTTP app under uvicorn."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -46,7 +47,7 @@ def serve(store: Folder, host: str, port: int, workers: int, settings: Settings 
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     if workers == 1:
-        run(create_app(store, settings))
+        run(_settled(create_app(store, settings)))
         return
     State(store, settings)  # checks, migrates, downloads and compiles once for all workers
     with tempfile.TemporaryDirectory(prefix="boxrec-metrics-") as metrics:
@@ -58,7 +59,14 @@ def serve(store: Folder, host: str, port: int, workers: int, settings: Settings 
 def worker_app() -> Starlette:
     log_as_server()
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    return create_app(*msgspec.json.decode(os.environ[_SERVED], type=tuple[Folder, Settings]))
+    return _settled(create_app(*msgspec.json.decode(os.environ[_SERVED], type=tuple[Folder, Settings])))
+
+
+def _settled(app: Starlette) -> Starlette:
+    """A full collection would otherwise walk all that the libraries have loaded, and stall a request."""
+    gc.collect()
+    gc.freeze()
+    return app
 
 
 def _leave_with_parent() -> None:

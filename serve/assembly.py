@@ -70,10 +70,9 @@ def _combine(
             for k in range(len(shoes) if top_bottom[i, j] else 0):
                 # On a tie the first pair is named, so a dress is never paired with NOTHING.
                 weakest = (top, shoes[k], top_shoes[i, k])
-                weakest = (top, bottom, top_bottom[i, j]) if top_bottom[i, j] < weakest[2] else weakest
-                weakest = (
-                    (bottom, shoes[k], bottom_shoes[j, k]) if bottom_shoes[j, k] < weakest[2] else weakest
-                )
+                upper, lower = top_bottom[i, j], bottom_shoes[j, k]
+                weakest = (top, bottom, upper) if upper < weakest[2] else weakest
+                weakest = (bottom, shoes[k], lower) if lower < weakest[2] else weakest
                 table[count, 0], table[count, 1], table[count, 2] = top, bottom, shoes[k]
                 table[count, 3], table[count, 4], table[count, 5] = weakest
                 count += weakest[2] > 0

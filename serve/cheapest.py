@@ -111,7 +111,7 @@ def _filled(
     """The outfit, then the cheapest items up to each slot's least count. Layers must go over the outfit."""
     box: dict[int, int] = {}
     for slot, (rows, prices) in lists.items():
-        in_outfit = np.isin(rows, outfit)
+        in_outfit = (rows == np.array(outfit)[:, None]).any(axis=0)
         order, count = (
             np.argsort(~in_outfit, kind="stable"),
             max(wishes.open_places(slot)[0], int(in_outfit.sum())),
@@ -122,7 +122,7 @@ def _filled(
                 ascending = ascending[
                     shelf.scores(shelf.slots[other], np.array([other]), slot, ascending)[0] > 0
                 ]
-            order = order[np.isin(rows, ascending)]
+            order = order[np.isin(rows, ascending, kind="table")]
         if wishes.variety:
             order = order[shelf.likeness.distinct(slot, rows[order], NO_ROWS, count)]
         if len(order) < count:

@@ -1,13 +1,14 @@
 """Says what left a box empty, and finds the nearest request that works."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from boxrec.serve.box import Note, Offer
 from boxrec.serve.cheapest import SEARCHED, Cheapest, cheapest_box
-from boxrec.serve.request import MOST_ITEMS, BoxRequest
+from boxrec.serve.request import MOST_HELD, MOST_ITEMS, BoxRequest
 from boxrec.serve.shelf import Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, all_rows, locate, resolve
@@ -68,19 +69,21 @@ def why_empty(shelf: Shelf, request: BoxRequest, wishes: Wishes) -> tuple[list[N
     known = {shelf.ids[row] for id in request.exclude for row in shelf.rows_named(id)}
     method, request = request.method, replace(request, exclude=tuple(known), method="best")
 
-    def cheapest_without(lifted: list[_Constraint]) -> Cheapest | None:
+    @cache
+    def cheapest_without(lifted: tuple[_Constraint, ...]) -> Cheapest | None:
         changed = replace(request, **_changes(shelf, request, wishes, lifted))
-        return cheapest_box(shelf, resolve(shelf, changed, None))
+        return cheapest_box(shelf, resolve(shelf, changed, None) if lifted else wishes)
 
-    lifted: list[_Constraint] = []
+    def put_back(lifted: tuple[_Constraint, ...], some: tuple[_Constraint, ...]) -> tuple[_Constraint, ...]:
+        if cheapest_without(fewer := tuple(other for other in lifted if other not in some)):
+            return fewer
+        half = len(some) // 2
+        return put_back(put_back(lifted, some[:half]), some[half:]) if half else lifted
+
+    lifted = () if cheapest_without(()) else tuple(_constraints(request, wishes))
+    lifted = put_back(lifted, lifted) if cheapest_without(lifted) else lifted
     if not (cheapest := cheapest_without(lifted)):
-        lifted = list(_constraints(request, wishes))
-        if not (cheapest := cheapest_without(lifted)):
-            return _shop_faults(shelf, wishes), None
-        for constraint in list(lifted):
-            fewer = [other for other in lifted if other != constraint]
-            if fewer and (found := cheapest_without(fewer)):
-                lifted, cheapest = fewer, found
+        return _shop_faults(shelf, wishes), None
 
     notes = [Note(field, _IN_THE_WAY[field].format(PLURAL.get(slot or ""))) for field, slot in lifted]
     changes = _changes(shelf, request, wishes, lifted)
@@ -103,7 +106,7 @@ def _constraints(request: BoxRequest, wishes: Wishes) -> Iterator[_Constraint]:
             yield _Constraint(field)
 
 
-def _changes(shelf: Shelf, request: BoxRequest, wishes: Wishes, lifted: list[_Constraint]) -> Changes:
+def _changes(shelf: Shelf, request: BoxRequest, wishes: Wishes, lifted: Sequence[_Constraint]) -> Changes:
     changes: Changes = {}
     for field, slot in lifted:
         value = changes.get(field, getattr(request, field))
@@ -112,13 +115,12 @@ def _changes(shelf: Shelf, request: BoxRequest, wishes: Wishes, lifted: list[_Co
         elif slot:
             changes[field] = {other: own for other, own in value.items() if other != slot}
         else:
-            changes[field] = _LIFTED.get(field, [])
+            most = min(MOST_ITEMS, MOST_HELD - len(request.owned))
+            lifts = {"shapes": ["separates", "dress"], "occasion": None, "max_items": most, "variety": False}
+            changes[field] = lifts.get(field, [])
     if "liked" in changes or "include" in changes:  # they may have decided the audience
         changes |= wishes.audience._asdict()
     return changes
-
-
-_LIFTED = {"shapes": ["separates", "dress"], "occasion": None, "max_items": MOST_ITEMS, "variety": False}
 
 
 def _shop_faults(shelf: Shelf, wishes: Wishes) -> list[Note]:

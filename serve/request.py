@@ -16,6 +16,7 @@ MOST_LIKED = 50
 MOST_OWNED = 50
 MOST_EXCLUDED = 1000
 MOST_ITEMS = 50
+MOST_HELD = 66  # owned and in the box together, since n items can make (n / 3)³ outfits
 MOST_LAYERS = 3  # of each slot that a box must hold
 
 Amount = Annotated[float, Meta(ge=0, le=1e13)]
@@ -77,6 +78,12 @@ class Terms(Filters, frozen=True, kw_only=True):
                 raise RequestError("invalid_field", f"the least for {slot} is above its most", "counts")
             if slot in ("outerwear", "bag") and least > MOST_LAYERS:
                 raise RequestError("invalid_field", f"the least for {slot} is over {MOST_LAYERS}", "counts")
+        size = max(self.max_items, len(self.include) + len(getattr(self, "items", ())))
+        if len(self.owned) + size > MOST_HELD:
+            message = (
+                f"a box and the owned items come to at most {MOST_HELD}, not {size} and {len(self.owned)}"
+            )
+            raise RequestError("invalid_field", message, "owned" if self.owned else "include")
 
 
 class BoxRequest(Terms, frozen=True):

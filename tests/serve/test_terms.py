@@ -228,6 +228,13 @@ def test_variety_stops_a_pile_of_cheap_tops(roomy):
     assert max(Counter((item.slot, item.colour) for item in varied.items).values()) <= 3
 
 
+def test_an_empty_box_is_explained_with_the_largest_wardrobe(roomy):
+    box = roomy.ask(
+        "box", budget=100, owned=roomy.of("top")[:50], price_ranges={"top": (0, 9), "shoes": (0, 1)}
+    )
+    assert box.retry == {"price_ranges": {"top": (0, 9)}}
+
+
 def test_alternatives_share_only_what_is_included(roomy):
     box = roomy.ask("box", budget=120, alternatives=3, include=["top5"])
     styles = Counter(item.style_id for one in (box, *box.alternatives) for item in one.items)
@@ -275,6 +282,7 @@ def test_sizes_and_words_ignore_letter_case(roomy):
         ({"layers": ["hat"]}, "layers"),
         ({"method": "paper", "layers": ["bag"]}, "layers"),
         ({"owned": ["top1"] * 51}, "owned"),
+        ({"owned": ["top1"] * 50, "max_items": 17}, "owned"),
     ],
 )
 def test_a_bad_term_is_named(roomy, fields, field):
