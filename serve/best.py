@@ -16,11 +16,12 @@ from boxrec.serve.pool import Pool, best_connected
 from boxrec.serve.retrieval import FARTHEST, NO_CANDIDATES, Candidates, committed
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
 from boxrec.serve.wishes import Wishes, all_rows, by_slot
+from boxrec.shared.compiled import compiled
 from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
 
 WORK = 3_000_000  # to prove the number of outfits
-TIE_WORK = 100_000  # to choose among boxes that have that number
+TIE_WORK = 50_000  # to choose among boxes that have that number
 
 # One integer ranks boxes by outfits, then by distance from taste, then by the outfits' scores.
 _OUTFIT, _DISTANCE = 1 << 40, 1 << 21
@@ -86,20 +87,17 @@ def _from_cheapest(shelf: Shelf, wishes: Wishes, prices: dict[int, int], work: i
 def _pack(shelf: Shelf, wishes: Wishes, pool: Pool, work: int, start: list[int] | None = None) -> Choice:
     lists = [pool.get(slot, NO_CANDIDATES) for slot in _BY_ROLE]
     rows, prices, distances = map(np.concatenate, zip(*lists, strict=True))
-    counts = np.array([wishes.open_places(slot) for slot in _BY_ROLE])
+    limits = [wishes.open_places(slot) for slot in _BY_ROLE]
     included = all_rows(wishes.included)
     budget, room = wishes.budget - committed(shelf, wishes), wishes.max_items - len(included)
     layers = [wishes.open_places(slot) for slot in LAYERS]
-    if min(budget, room, counts.min()) < 0 or any(least or most < 0 for least, most in layers):
+    if min(budget, room, *(most for _, most in limits + layers)) < 0 or any(least for least, _ in layers):
         return Choice(rows, [], None, True)
 
     slots = {slot: _with_held(pool[slot].rows, wishes.held(slot)) for slot in wishes.slots}
     outfits = assemble(shelf, wishes.shapes, slots)
-    positions = np.full(
-        len(shelf.ids) + 1, NOTHING
-    )  # a held item is in any box, so an outfit needs NOTHING of it
-    positions[rows] = np.arange(len(rows))
-    items, roles = positions.take(outfits.items), _ROLES.repeat([len(found.rows) for found in lists])
+    items, counts = _positions(outfits.table, rows, len(shelf.ids)), np.array(limits)
+    roles = _ROLES.repeat([len(found.rows) for found in lists])
     box = np.isin(rows, start) if start else np.zeros(len(rows), np.bool_)
 
     def search(values: Numbers, penalties: Numbers, work: int) -> bool:
@@ -112,6 +110,18 @@ def _pack(shelf: Shelf, wishes: Wishes, pool: Pool, work: int, start: list[int] 
     if bought is None or not len(made) or not len(bought) + len(included):
         return Choice(rows, [], None, optimal)
     return Choice(rows, sorted(rows[bought].tolist() + included), outfits.take(made), optimal)
+
+
+@compiled
+def _positions(outfits: Numbers, rows: Rows, size: int) -> Numbers:
+    """Each outfit as positions in `rows`. A held item is in any box, so an outfit needs NOTHING of it."""
+    lookup, items = np.zeros(size + 1, np.int16), np.empty((len(outfits), 3), np.int64)
+    for position, row in enumerate(rows):
+        lookup[row] = position - NOTHING
+    for outfit in range(len(outfits)):
+        for place in range(3):
+            items[outfit, place] = lookup[outfits[outfit, place]] + NOTHING
+    return items
 
 
 def _with_held(rows: Rows, held: Rows) -> Rows:

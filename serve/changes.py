@@ -12,7 +12,7 @@ from boxrec.serve.boxes import shown_box
 from boxrec.serve.gains import gains
 from boxrec.serve.request import AdditionsRequest, RequestError, SwapRequest
 from boxrec.serve.retrieval import Candidates, committed, nearest, offer_of, preferred, retrieve
-from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
+from boxrec.serve.shelf import LAYERS, Shelf
 from boxrec.serve.showing import shown_items
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import BySlot, Wishes, all_rows, locate, resolve
@@ -86,7 +86,7 @@ def _options(
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
     prices = (offer_of(shelf, wishes, row)[0] for row in all_rows(wishes.included))
     found = found.take(found.prices <= wishes.budget - sum(price for price in prices if price < SOLD_OUT))
-    found = found.take(nearest(found.rows, found.distances, CONSIDERED, NO_ROWS, False))
+    found = nearest(shelf, found, CONSIDERED)
     added = gains(shelf, wishes.shapes, _held(wishes), slot, found.rows)
     order = np.lexsort((found.distances, -added))[: np.count_nonzero(added)]
     if wishes.variety:

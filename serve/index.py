@@ -21,6 +21,10 @@ class Index:
         order = named[np.argsort(self.codes[named], kind="stable")]
         self._sorted, self._rows, self._key = self.codes[order].data, rows[order], key
 
+    def numbered(self) -> Numbers:
+        """Like `codes`, but from 0 up."""
+        return np.unique(self.codes, return_inverse=True)[1]
+
     def rows(self, text: str) -> Numbers:
         """Those that hold it, ascending. None holds an empty text."""
         code = hash(self._key(text))

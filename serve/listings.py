@@ -5,7 +5,15 @@ from msgspec.structs import replace
 
 from boxrec.serve.box import Listing
 from boxrec.serve.request import BrowseRequest, SimilarRequest
-from boxrec.serve.retrieval import UNIT, Candidates, by_distance, eligible, nearest, preferred, retrieve
+from boxrec.serve.retrieval import (
+    Candidates,
+    by_distance,
+    by_versatility,
+    eligible,
+    nearest,
+    preferred,
+    retrieve,
+)
 from boxrec.serve.shelf import Shelf
 from boxrec.serve.showing import shown_items
 from boxrec.serve.wishes import by_slot, filtered, locate
@@ -18,7 +26,7 @@ def similar(shelf: Shelf, request: SimilarRequest) -> Listing:
     wishes = replace(filtered(shelf, request, [viewed]), liked=by_slot(shelf, [viewed]))
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
     found = found.take(styles[found.rows] != styles[viewed])
-    some = found.take(nearest(found.rows, found.distances, request.count, styles, True))
+    some = nearest(shelf, found, request.count, one_each=True)
     rows = some.rows[by_distance(some.distances)].tolist()
     return Listing(
         shelf.snapshot.release.snapshot, shown_items(shelf, wishes, rows), len(found.rows), shelf.currency
@@ -29,7 +37,7 @@ def browse(shelf: Shelf, request: BrowseRequest) -> Listing:
     """A page of a slot's items, those that go with most others first."""
     wishes = filtered(shelf, request, [])
     rows, prices = eligible(shelf, wishes, request.slot)
-    found = Candidates(rows, prices, (UNIT * (1 - shelf.popularity.versatility[rows])).astype(np.int64))
+    found = Candidates(rows, prices, by_versatility(shelf, rows))
     if request.category is not None:
         found = found.take(np.isin(rows, shelf.words["category"].rows(request.category), kind="table"))
     order = by_distance(preferred(shelf, wishes, request.slot, found).distances)

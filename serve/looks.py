@@ -12,7 +12,7 @@ from boxrec.serve.box import Looks, Note
 from boxrec.serve.boxes import new_box_id
 from boxrec.serve.request import LookRequest
 from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred
-from boxrec.serve.shelf import LAYERS, NO_ROWS, Rows, Shelf
+from boxrec.serve.shelf import LAYERS, Rows, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, by_slot, filtered, locate
@@ -116,8 +116,7 @@ def _best_outfits(
     depth = max(round(reach.outfits ** (1 / max(len(open_slots), 2))), 2 * count)
     lists = {}
     for slot in open_slots:
-        found = _partners(shelf, wishes, slot, held)
-        lists[slot] = found.take(nearest(found.rows, found.distances, depth, NO_ROWS, False))
+        lists[slot] = nearest(shelf, _partners(shelf, wishes, slot, held), depth)
     outfits = assemble(shelf, [shape], slots | {slot: found.rows for slot, found in lists.items()})
     places = {
         slot: found.rows.searchsorted(outfits.items[:, shape.index(slot)]) for slot, found in lists.items()

@@ -20,6 +20,8 @@ from boxrec.serve.request import (
 )
 from boxrec.serve.shelf import Shelf
 
+READ_AHEAD = 20_000  # items. Those of a larger shop are read as they are first shown.
+
 
 class Operation(NamedTuple):
     """Where the request has a `visitor`, the answer has a `box_id`, a `snapshot`, `items` and `outfits`."""
@@ -42,7 +44,9 @@ OPERATIONS = (
 
 
 def warm_up(shelf: Shelf) -> None:
-    """Runs every kernel, so that no request waits for one to compile."""
+    """Runs every kernel, so that no request waits for one to compile, and reads a small shop's items."""
+    if len(shelf.ids) <= READ_AHEAD:
+        shelf.shown(range(len(shelf.ids)))
     for budget in (1e13, 1e-9):
         recommend(shelf, BoxRequest(budget, liked=tuple(shelf.ids[:1]), sizes={"bag": ("M",)}))
     complete_look(shelf, LookRequest(shelf.ids[0]))

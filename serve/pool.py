@@ -31,7 +31,7 @@ def wide_list(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     if wishes.open_places(slot)[1] <= 0:
         return NO_CANDIDATES
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
-    return found.take(nearest(found.rows, found.distances, WIDE[slot], shelf.likeness.styles, wishes.variety))
+    return nearest(shelf, found, WIDE[slot], wishes.variety)
 
 
 def best_connected(shelf: Shelf, wishes: Wishes) -> Pool:

@@ -12,7 +12,7 @@ from boxrec.serve.wishes import Wishes, all_rows
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import VECTOR_SCALE, Vectors
 from boxrec.shared.items import Slot
-from boxrec.shared.matches import Numbers
+from boxrec.shared.matches import Numbers, Scores
 
 UNIT = 1000  # a distance of 1 between unit vectors
 FARTHEST = 2 * UNIT
@@ -66,7 +66,7 @@ def retrieve(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     rows, prices = eligible(shelf, wishes, slot)
     if slot in wishes.liked:
         return Candidates(rows, prices, nearest_likes(shelf, rows, wishes.liked[slot])[0])
-    return Candidates(rows, prices, (UNIT * (1 - _appeal(shelf, wishes, slot, rows))).astype(np.int64))
+    return Candidates(rows, prices, _by_appeal(shelf, wishes, slot, rows))
 
 
 def offer_of(shelf: Shelf, wishes: Wishes, row: int) -> tuple[int, int]:
@@ -93,19 +93,40 @@ def preferred(shelf: Shelf, wishes: Wishes, slot: Slot, found: Candidates) -> Ca
     return Candidates(found.rows, found.prices, distances)
 
 
+def by_versatility(shelf: Shelf, rows: Rows) -> Numbers:
+    """Distances for a shopper of whom nothing is known."""
+    return (UNIT * (1 - shelf.popularity.versatility[rows])).astype(np.int64)
+
+
+def nearest(shelf: Shelf, found: Candidates, count: int, one_each: bool = False) -> Candidates:
+    """Still in order of row. With `one_each`, no two share a style."""
+    return Candidates(*_nearest(*found, count, shelf.likeness.styles, one_each))
+
+
 def nearest_likes(shelf: Shelf, rows: Rows, liked: Rows) -> tuple[Numbers, Numbers]:
     """Each row's distance to the nearest liked item of its category, and that item or -1."""
     return _nearest_likes(rows, liked, shelf.categories, shelf.vectors)
 
 
-def _appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> np.ndarray:
+def _by_appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> Numbers:
     anchors = {**wishes.owned, **wishes.liked, **wishes.included}
     scores = [
         shelf.scores(other, some[:: 1 + (len(some) - 1) // ANCHORS].copy(), slot, rows, matching=False)
         for other, some in anchors.items()
         if shelf.snapshot.meets(slot, other)
     ]
-    return np.concatenate(scores).mean(axis=0) / 255 if scores else shelf.popularity.versatility[rows]
+    return _mean_distances(np.concatenate(scores)) if scores else by_versatility(shelf, rows)
+
+
+@compiled
+def _mean_distances(scores: Scores) -> Numbers:
+    distances = np.empty(scores.shape[1], np.int64)
+    for column in range(len(distances)):
+        total = 0
+        for row in range(len(scores)):
+            total += scores[row, column]
+        distances[column] = UNIT - total * (UNIT / (255 * len(scores)))
+    return distances
 
 
 @compiled
@@ -119,18 +140,19 @@ def _filter(
     liked: Rows,
     categories: Numbers,
 ) -> tuple[Rows, Numbers]:
+    wanted, is_held = np.zeros(len(prices), np.bool_), np.zeros(len(prices), np.bool_)
+    for row in liked:
+        wanted[categories[row]] = True
+    for row in held:
+        is_held[row] = True
     rows, own_prices = np.empty(len(offered), np.int64), np.empty(len(offered), np.int64)
-    count = skip = 0
-    for row in offered:
-        while skip < len(held) and held[skip] < row:
-            skip += 1
-        wanted = len(liked) == 0
-        for like in liked:
-            wanted |= categories[like] == categories[row]
-        wanted &= (skip == len(held) or held[skip] != row) & ~excluded[row]
+    count = np.uint64(0)  # an unsigned index needs no check for counting from the end
+    for position in range(len(offered)):
+        row = np.uint64(offered[position])
+        price, suits = prices[row], wanted[np.uint64(categories[row])] | (len(liked) == 0)
         # Kept only if counted: a branch here would often be guessed wrong.
-        rows[count], own_prices[count] = row, prices[row]
-        count += wanted & (low <= prices[row]) & (prices[row] < high)
+        rows[count], own_prices[count] = row, price
+        count += np.uint64(suits & (low <= price) & (price < high) & ~(excluded[row] | is_held[row]))
     return rows[:count], own_prices[:count]
 
 
@@ -172,20 +194,22 @@ def by_distance(distances: Numbers) -> Numbers:
 
 
 @compiled
-def nearest(rows: Rows, distances: Numbers, count: int, styles: Numbers, variety: bool) -> Numbers:
-    """The positions of the nearest `count`, ascending. With `variety`, no two share a style."""
-    taken, seen = np.zeros(len(rows), np.bool_), np.zeros(len(styles) if variety else 0, np.bool_)
+def _nearest(
+    rows: Rows, prices: Numbers, distances: Numbers, count: int, styles: Numbers, one_each: bool
+) -> tuple[Rows, Numbers, Numbers]:
+    taken, seen = np.zeros(len(rows), np.bool_), np.zeros(len(styles) if one_each else 0, np.bool_)
+    found = 0
     for position in by_distance(distances):
-        if count == 0:
+        if found == count:
             break
-        if variety:
+        if one_each:
             if seen[styles[rows[position]]]:
                 continue
             seen[styles[rows[position]]] = True
         taken[position] = True
-        count -= 1
-    positions, count = np.empty(len(rows), np.int64), 0
+        found += 1
+    kept, found = np.empty((3, found + 1), np.int64), 0
     for position in range(len(rows)):
-        positions[count] = position
-        count += taken[position]
-    return positions[:count]
+        kept[0, found], kept[1, found], kept[2, found] = rows[position], prices[position], distances[position]
+        found += taken[position]
+    return kept[0, :found], kept[1, :found], kept[2, :found]

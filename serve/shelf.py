@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple, get_args
 
+import msgspec
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from boxrec.serve.index import Index, word_key
 from boxrec.serve.merchandising import Merchandising
 from boxrec.serve.popularity import Popularity
 from boxrec.serve.rules import Rule
-from boxrec.serve.stock import SOLD_OUT, UNCOUNTED, Stock, StockChange
+from boxrec.serve.stock import SOLD_OUT, Stock, StockChange
 from boxrec.serve.variety import Likeness
 from boxrec.shared.items import SLOTS, AgeGroup, Gender, Item, ItemView, Slot, Variant, view
 from boxrec.shared.matches import Numbers, Scores
@@ -36,6 +36,11 @@ class Found(NamedTuple):
     size: str | None  # where the id was that of one size
 
 
+class Shown(msgspec.Struct, frozen=True, gc=False):
+    view: ItemView
+    variants: tuple[Variant, ...]
+
+
 AUDIENCES = tuple(Audience(*fields) for fields in product(get_args(Gender), get_args(AgeGroup)))
 
 
@@ -53,11 +58,11 @@ class Shelf:
             name: Index(table.columns[name].chunk(0), word_key)
             for name in ("category", "brand", "colour", "tags", "occasions")
         }
-        self.categories = self.words["category"].codes
+        self.categories = self.words["category"].numbered()
         self._products = Index(table.columns["product"].chunk(0))
         self._any_occasion = table.columns["occasions"].chunk(0).value_lengths().to_numpy() == 0
         self._offered: dict[tuple[Slot, Audience, str | None], Rows] = {}
-        self._shown: dict[int, tuple[ItemView, tuple[Variant, ...]]] = {}
+        self._shown: dict[int, Shown] = {}
         self.stock = Stock(table)
         self.set_rules(())
 
@@ -77,9 +82,9 @@ class Shelf:
         self.price_lists = {
             slot: np.sort(self.prices[rows[in_stock[rows]]]) for slot, rows in self.rows_of.items()
         }
-        styles = Index(table.columns["style"].chunk(0)).codes
+        styles = Index(table.columns["style"].chunk(0)).numbered()
         self.likeness = Likeness(
-            self.vectors, styles, self.categories, self.words["colour"].codes, self.rows_of
+            self.vectors, styles, self.words["category"].codes, self.words["colour"].codes, self.rows_of
         )
         self.popularity = Popularity(snapshot, self.rows_of)
 
@@ -89,7 +94,7 @@ class Shelf:
             return [Found(row, None)]
         if len(rows := self._products.rows(id)):
             return [Found(row, None) for row in rows.tolist()]
-        return [Found(row, self.variants(row)[place].size) for row, place in self.stock.find(id)]
+        return [Found(row, self.shown([row])[0].variants[place].size) for row, place in self.stock.find(id)]
 
     def rows_named(self, id: str) -> list[int]:
         """The rows of `find`, without reading the items."""
@@ -131,26 +136,21 @@ class Shelf:
             self.rules.overrule((one, other), rows, columns, scores, matrix.threshold)
         return scores
 
-    def item(self, row: int) -> Item:
-        """With today's stock and prices."""
-        item, own = self.snapshot.items.item(row), self.stock.variants(row)
-        prices, counts = self.stock.variant_prices[own].tolist(), self.stock.counts[own].tolist()
-        variants = (
-            replace(variant, price=price, stock=None if count == UNCOUNTED else count)
-            for variant, price, count in zip(item.variants, prices, counts, strict=True)
-        )
-        return replace(item, variants=tuple(variants))
-
     def view(self, row: int) -> ItemView:
-        return (self._shown.get(row) or self._show(row))[0]
+        return self.shown([row])[0].view
 
-    def variants(self, row: int) -> tuple[Variant, ...]:
-        return (self._shown.get(row) or self._show(row))[1]
-
-    def _show(self, row: int) -> tuple[ItemView, tuple[Variant, ...]]:
-        item, thumbnail = self.item(row), f"/thumbnails/{self.snapshot.items.columns['photo'][row]}"
-        shown = self._shown[row] = view(item, self.currency, thumbnail), item.variants
-        return shown
+    def shown(self, rows: Sequence[int]) -> list[Shown]:
+        """With today's stock and prices. Many items are read from the table almost as quickly as one."""
+        if new := [row for row in rows if row not in self._shown]:
+            records = (
+                self.snapshot.items.columns.select([*Item.__struct_fields__, "photo"]).take(new).to_pylist()
+            )
+            for row, record in zip(new, records, strict=True):
+                item = self.stock.current(row, msgspec.convert(record, Item))
+                self._shown[row] = Shown(
+                    view(item, self.currency, f"/thumbnails/{record['photo']}"), item.variants
+                )
+        return [self._shown[row] for row in rows]
 
 
 _ORDER = {slot: place for place, slot in enumerate(SLOTS)}

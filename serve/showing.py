@@ -40,12 +40,13 @@ def shown_items(shelf: Shelf, wishes: Wishes, rows: Sequence[int], uses: Uses = 
         return []
     distances, likes = nearest_likes(shelf, np.array(rows), np.array(all_rows(wishes.liked), np.int64))
     shown = []
-    for row, distance, like in zip(rows, distances.tolist(), likes.tolist(), strict=True):
-        variants = shelf.variants(row)
+    for row, item, distance, like in zip(
+        rows, shelf.shown(rows), distances.tolist(), likes.tolist(), strict=True
+    ):
         price, place = offer_of(shelf, wishes, row) if wishes.sizes or wishes.own_sizes else (0, -1)
-        variant = variants[place] if place >= 0 or len(variants) == 1 else None
+        variant = item.variants[place] if place >= 0 or len(item.variants) == 1 else None
         offer = Offer(
-            *astuple(shelf.view(row)),
+            *astuple(item.view),
             variant=CartVariant(variant.size, variant.id, variant.sku) if variant else None,
             near=shelf.ids[like] if like >= 0 else None,
             distance=distance / UNIT if like >= 0 else None,

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+from msgspec.structs import replace
 
 from boxrec.serve.index import BLANK, Index
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import ItemTable
+from boxrec.shared.items import Item
 from boxrec.shared.matches import Numbers
 from boxrec.shared.sizes import ONE_SIZE, size_key
 
@@ -43,6 +45,16 @@ class Stock:
 
     def variants(self, row: int) -> slice:
         return slice(self.starts[row], self.starts[row + 1])
+
+    def current(self, row: int, item: Item) -> Item:
+        """The row's item, with today's stock and prices."""
+        own = self.variants(row)
+        today = zip(item.variants, self.variant_prices[own].tolist(), self.counts[own].tolist(), strict=True)
+        variants = (
+            replace(one, price=price, stock=None if count == UNCOUNTED else count)
+            for one, price, count in today
+        )
+        return replace(item, variants=tuple(variants))
 
     def has_size(self, row: int, size: str) -> bool:
         return hash(size_key(size)) in self._sizes[self.variants(row)].tolist()

@@ -30,7 +30,7 @@ class Likeness:
         colours: Numbers,
         rows_of: Mapping[Slot, Numbers],
     ) -> None:
-        self.styles: Numbers = np.unique(styles, return_inverse=True)[1]  # numbered from 0
+        self.styles = styles
         categories, colours = (
             np.where(codes == BLANK, np.arange(len(codes)), codes) for codes in (categories, colours)
         )
@@ -61,7 +61,7 @@ def _near_identical(vectors: Vectors) -> int:
 def squared_distance(vectors: Vectors, one: int, other: int) -> int:
     total = np.int32(0)
     for dimension in range(VECTOR_SIZE):
-        gap = np.int32(np.int32(vectors[one, dimension]) - np.int32(vectors[other, dimension]))
+        gap = np.int32(np.int16(np.int16(vectors[one, dimension]) - np.int16(vectors[other, dimension])))
         total = np.int32(total + np.int32(gap * gap))
     return int(total)
 

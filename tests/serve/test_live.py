@@ -101,7 +101,9 @@ updates = st.builds(
 def test_changes_hold_in_the_order_made_whatever_order_they_arrive_in(published, arriving):
     live, database, start = LiveShelf(Shelf(published.snapshot())), Database(None), now()
     row = live.shelf.row_of["top-001"]
-    expected = {variant.size: [variant.stock, variant.price] for variant in live.shelf.item(row).variants}
+    expected = {
+        variant.size: [variant.stock, variant.price] for variant in live.shelf.shown([row])[0].variants
+    }
     for place, update in arriving:
         change = Change("stock", update.key, start + place, msgspec.json.encode(update).decode())
         database.add(CHANGES, msgspec.json.encode([change]))
@@ -114,7 +116,7 @@ def test_changes_hold_in_the_order_made_whatever_order_they_arrive_in(published,
                 100 * (update.price or 0) or price,
             ]
     assert {
-        variant.size: [variant.stock, variant.price] for variant in live.shelf.item(row).variants
+        variant.size: [variant.stock, variant.price] for variant in live.shelf.shown([row])[0].variants
     } == expected
 
 
