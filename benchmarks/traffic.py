@@ -62,7 +62,7 @@ def hardest(shelf: Shelf, seed: int, count: int) -> Requests:
             {
                 "exclude": [f"gone {n}" for n in range(MOST_EXCLUDED)],
                 "exclude_colours": [f"colour {n}" for n in range(99)] + ["black"],
-                "sizes": {slot: [str(size) for size in range(20)] for slot in SLOTS},
+                "sizes": {slot: [str(size) for size in range(10)] for slot in SLOTS},
                 "price_ranges": {
                     slot: (0, generator.choice([1, 600, 1e9, 1e9, 1e9, 1e9, 1e9])) for slot in SLOTS
                 },
@@ -95,7 +95,7 @@ def hardest(shelf: Shelf, seed: int, count: int) -> Requests:
 
     items = [id for slot in OUTFIT for id in ranked[slot][25:41]]
     makers = {
-        ("box", "Box"): lambda: terms(size()) | mix({"alternatives": 4, "explain": True}),
+        ("box", "Box"): lambda: terms(size()) | mix({"alternatives": 3, "explain": True}),
         ("box", "Box by `paper`"): paper,
         ("swap", "Swap"): lambda: (
             terms(len(items)) | {"budget": 1e13, "include": [], "items": items, "swap": items[0], "count": 50}

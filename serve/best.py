@@ -36,8 +36,9 @@ class Choice(NamedTuple):
     optimal: bool
 
 
-def best(shelf: Shelf, wishes: Wishes, work: int = WORK) -> Choice:
-    for richer in _richer_wishes(shelf, wishes):
+def best(shelf: Shelf, wishes: Wishes, work: int = WORK, sketch: list[int] | None = None) -> Choice:
+    """`sketch` is a box like the one wanted, by which to choose layers."""
+    for richer in _richer_wishes(shelf, wishes, sketch):
         choice = _pack(shelf, richer, best_connected(shelf, richer), work)
         if choice.outfits and _has_shapes(shelf, choice.outfits, richer.counts.keys() - wishes.counts.keys()):
             # A layer that was only wished for takes money that might have made another outfit.
@@ -50,7 +51,7 @@ def best(shelf: Shelf, wishes: Wishes, work: int = WORK) -> Choice:
     return choice
 
 
-def _richer_wishes(shelf: Shelf, wishes: Wishes) -> Iterator[Wishes]:
+def _richer_wishes(shelf: Shelf, wishes: Wishes, sketch: list[int] | None) -> Iterator[Wishes]:
     """With what the count of outfits alone would never buy: layers, and with variety each shape asked for."""
     mixed = wishes
     if wishes.variety and len(wishes.shapes) > 1:
@@ -62,7 +63,9 @@ def _richer_wishes(shelf: Shelf, wishes: Wishes) -> Iterator[Wishes]:
         bare = replace(
             mixed, counts={slot: ends for slot, ends in mixed.counts.items() if slot not in LAYERS}
         )
-        yield with_layers(shelf, mixed, _pack(shelf, bare, best_connected(shelf, bare), TIE_WORK).items)
+        yield with_layers(
+            shelf, mixed, sketch or _pack(shelf, bare, best_connected(shelf, bare), TIE_WORK).items
+        )
     if mixed.counts != wishes.counts:
         yield mixed
 

@@ -82,7 +82,7 @@ def _alternatives(shelf: Shelf, request: BoxRequest, wishes: Wishes, choice: Cho
         if listed >= MOST_OUTFITS:
             return
         wishes = wishes.excluding(np.flatnonzero(np.isin(styles, styles[choice.items])))
-        choice = best(shelf, wishes, WORK // 8)
+        choice = best(shelf, wishes, WORK // 8, choice.items)
         if len(choice.items) <= len(included):
             return
         yield shown_box(shelf, wishes, choice, request.explain)

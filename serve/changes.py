@@ -11,7 +11,7 @@ from boxrec.serve.box import Addition, Additions, Box, Note
 from boxrec.serve.boxes import shown_box
 from boxrec.serve.gains import gains
 from boxrec.serve.request import AdditionsRequest, RequestError, SwapRequest
-from boxrec.serve.retrieval import Candidates, committed, nearest, offer_of, preferred, retrieve
+from boxrec.serve.retrieval import Candidates, nearest, offer_of, preferred, retrieve
 from boxrec.serve.shelf import LAYERS, Shelf
 from boxrec.serve.showing import shown_items
 from boxrec.serve.stock import SOLD_OUT
@@ -39,12 +39,14 @@ def swap(shelf: Shelf, request: SwapRequest) -> Box:
     kept = [row for row in all_rows(whole.included) if row != old]
     gone = [row for row in kept if offer_of(shelf, whole, row)[0] == SOLD_OUT]
     wishes = replace(whole, included={}).including(shelf, set(kept) - set(gone)).excluding([old])
+    if _spent(shelf, wishes) > wishes.budget:
+        raise RequestError("invalid_field", "the items that are kept cost more than this", "budget")
 
     slot = shelf.slots[old]
     considered, options = _options(shelf, wishes, slot, request.count, unlike=old)
     wishes = wishes.including(shelf, [option.row for option in options[:1]])
     outfits = assemble(shelf, wishes.shapes, _held(wishes))
-    choice = Choice(considered.rows, all_rows(wishes.included), outfits, False)
+    choice = Choice(considered.rows, all_rows(wishes.included), outfits, True)
     box = shown_box(shelf, wishes, choice, request.explain)
 
     notes = [Note("stock", f'"{shelf.ids[row]}" is no longer to be had, and was left out.') for row in gone]
@@ -52,8 +54,6 @@ def swap(shelf: Shelf, request: SwapRequest) -> Box:
         notes.append(
             Note("swap", "Nothing within the request and its budget makes an outfit in that item's place.")
         )
-    if committed(shelf, wishes) > wishes.budget:
-        raise RequestError("invalid_field", "the items that are kept cost more than this", "budget")
     return replace(box, notes=notes + box.notes, replacements=_shown(shelf, wishes, options))
 
 
@@ -84,8 +84,7 @@ def _options(
 ) -> tuple[Candidates, list[_Option]]:
     """The items considered, and the best of them."""
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
-    prices = (offer_of(shelf, wishes, row)[0] for row in all_rows(wishes.included))
-    found = found.take(found.prices <= wishes.budget - sum(price for price in prices if price < SOLD_OUT))
+    found = found.take(found.prices <= wishes.budget - _spent(shelf, wishes))
     found = nearest(shelf, found, CONSIDERED)
     added = gains(shelf, wishes.shapes, _held(wishes), slot, found.rows)
     order = np.lexsort((found.distances, -added))[: np.count_nonzero(added)]
@@ -94,6 +93,11 @@ def _options(
         order = order[shelf.likeness.distinct(slot, found.rows[order], held, count)]
     columns = (column[order[:count]].tolist() for column in (-added, found.distances, found.rows))
     return found, list(map(_Option, *columns))
+
+
+def _spent(shelf: Shelf, wishes: Wishes) -> int:
+    prices = (offer_of(shelf, wishes, row)[0] for row in all_rows(wishes.included))
+    return sum(price for price in prices if price < SOLD_OUT)
 
 
 def _held(wishes: Wishes) -> BySlot:

@@ -45,8 +45,9 @@ OPERATIONS = (
 
 def warm_up(shelf: Shelf) -> None:
     """Runs every kernel, so that no request waits for one to compile, and reads a small shop's items."""
-    if len(shelf.ids) <= READ_AHEAD:
-        shelf.shown(range(len(shelf.ids)))
+    rows = range(len(shelf.ids) if len(shelf.ids) <= READ_AHEAD else 0)
+    for start in rows[::100]:  # a few at a time, since reading them keeps other threads waiting
+        shelf.shown(rows[start : start + 100])
     for budget in (1e13, 1e-9):
         recommend(shelf, BoxRequest(budget, liked=tuple(shelf.ids[:1]), sizes={"bag": ("M",)}))
     complete_look(shelf, LookRequest(shelf.ids[0]))

@@ -45,7 +45,7 @@ class Filters(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, gc=
     gender: Gender | None = None
     age_group: AgeGroup | None = None
     price_ranges: dict[Slot, tuple[Amount, Amount]] = {}
-    sizes: dict[Slot, Annotated[tuple[Text, ...], Meta(max_length=20)]] = {}
+    sizes: dict[Slot, Annotated[tuple[Text, ...], Meta(max_length=10)]] = {}
     exclude: Annotated[tuple[Text, ...], Meta(max_length=MOST_EXCLUDED)] = ()
     exclude_brands: Words = ()
     exclude_categories: Words = ()
@@ -91,7 +91,7 @@ class BoxRequest(Terms, frozen=True):
 
     budget: Budget
     method: Method = "best"
-    alternatives: Annotated[int, Meta(ge=0, le=4)] = 0
+    alternatives: Annotated[int, Meta(ge=0, le=3)] = 0
     explain: bool = False
     visitor: Text | None = None  # for the shop's records: it changes no answer
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boxrec
+from boxrec.serve.stock import StockChange
 from tests.serve.toys import LAYERS, SHAPES
 
 seeds = st.integers(0, 10**9)
@@ -64,6 +65,15 @@ def test_each_addition_adds_what_it_says(toys, seed):
     assert list(added.values()) == sorted(added.values(), reverse=True)
     for one in answer.additions[len(added) :]:
         assert (one.adds, one.covers) == (0, sum(toy.all_match([*outfit, one.item.id]) for outfit in outfits))
+
+
+def test_a_swap_leaves_out_what_has_sold_out_meanwhile(roomy):
+    toy = roomy.fresh()
+    first, second, *rest = (item.id for item in toy.ask("box", budget=150).items)
+    toy.shelf.restock([StockChange(toy.shelf.row_of[id], None, 0) for id in (first, second)])
+    box = toy.ask("swap", budget=150, items=[first, second, *rest], swap=first)
+    assert {item.id for item in box.items} == {*rest, box.replacements[0].item.id}
+    assert [(note.code, second in note.message) for note in box.notes] == [("stock", True)]
 
 
 def test_a_swap_must_name_one_of_the_items(roomy):
