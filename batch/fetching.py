@@ -191,12 +191,13 @@ class Fetcher:
 
     def _open(self, parts: Url, host: str, headers: dict[str, str]) -> urllib3.BaseHTTPResponse:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-        addresses = sorted((ipaddress.ip_address(entry[4][0]) for entry in found), key=lambda ip: ip.version)
+        addresses = [ipaddress.ip_address(entry[4][0]) for entry in found]
         if self._allowed.isdisjoint((host, parts.netloc)) and not all(map(is_public, addresses)):
             raise FetchError(f"{host} is an internal host; pass --allow-host {host} to read from it")
         # Connects to the address just checked: a second look-up could give another.
         names = {"server_hostname": host, "assert_hostname": host} if parts.scheme == "https" else {}
-        pool = self._pools.connection_from_host(str(addresses[0]), parts.port, parts.scheme, names)
+        address = min(addresses, key=lambda ip: (ip.version, int(ip)))  # always one, so a host has one pool
+        pool = self._pools.connection_from_host(str(address), parts.port, parts.scheme, names)
         pool.ConnectionCls = _SecureConnection if parts.scheme == "https" else _Connection
         headers |= {"Host": parts.netloc or host, "User-Agent": "boxrec"}
         return pool.urlopen("GET", parts.request_uri, headers=headers, redirect=False, preload_content=False)

@@ -37,7 +37,7 @@ class Catalogue:
 def read_catalogue(location: Location, settings: Settings | None = None) -> Catalogue:
     """Every row becomes a variant of an item, or a problem. Photos are not opened."""
     settings = settings or Settings()
-    columns = {name for each in (*FORMATS, MAPPED) for name in each.layout.required + each.layout.optional}
+    columns = {name for each in FORMATS for name in each.layout.required + each.layout.optional}
     mapping = read_mapping(settings.mapping, columns) if settings.mapping else Mapping()
     format_, rows = _translated(location, settings, mapping)
     rows = without_placeholders(rows)
@@ -46,9 +46,8 @@ def read_catalogue(location: Location, settings: Settings | None = None) -> Cata
     rows = mapping.override(rows) if format_ is OWN else find_styles(describe(without_markup(rows), mapping))
     rows, currency = parse_prices(location, parse_cells(rows), settings.currency)
     rows = check_variants(rows)
-    problems = rows.select("row", "id", reason=pl.coalesce("problem", "note"), kept=is_sound).drop_nulls(
-        "reason"
-    )
+    problems = rows.select("row", "id", reason=pl.coalesce("problem", "note"), kept=is_sound)
+    problems = problems.drop_nulls("reason").unique(maintain_order=True)  # a row may stand for several sizes
     rows = rows.filter(is_sound)
     items, first_rows = fold_into_items(rows)
     return Catalogue(
@@ -56,7 +55,7 @@ def read_catalogue(location: Location, settings: Settings | None = None) -> Cata
         items=items,
         rows=first_rows,
         currency=currency,
-        problems=tuple(Problem(*problem) for problem in problems.unique(maintain_order=True).iter_rows()),
+        problems=tuple(Problem(*problem) for problem in problems.iter_rows()),
         format=format_.name,
     )
 
@@ -65,7 +64,8 @@ def _translated(location: Location, settings: Settings, mapping: Mapping) -> tup
     # A format that has no place for a column that the mapping file names is not the one meant.
     formats = {
         mapping.applied_to(each.layout): each
-        for each in (*FORMATS, *[MAPPED] * bool(settings.mapping))
+        for each in FORMATS
+        if settings.mapping or each is not MAPPED
         if mapping.headings.keys() <= {*each.layout.required, *each.layout.optional}
     }
     if not formats:

@@ -389,6 +389,15 @@ def test_a_mapping_file_names_columns_and_has_the_last_word(read, caplog):
     assert read(TEE, mapping=[{"kind": "tag", "name": "Linen", "slot": "dress"}]).items[0].slot == "dress"
 
 
+def test_a_mapped_table_with_a_type_column_is_not_taken_for_woocommerce(read):
+    rows = [{"id": "1", "Type": "variation", "Name": "Wool Coat", "Cost": "9", "image": "a.jpg"}]
+    mapping = [
+        {"kind": "column", "name": name, "column": ours}
+        for name, ours in (("Name", "title"), ("Cost", "price"))
+    ]
+    assert [(item.id, item.slot) for item in read(rows, mapping=mapping).items] == [("1", "outerwear")]
+
+
 def test_an_export_with_no_rows_has_no_items(tmp_path):
     for columns in (SHOPIFY, list(woo("", "")), list(GOOGLE[0])):
         assert read_catalogue(write_rows(tmp_path / "empty.csv", [], columns)).items == ()

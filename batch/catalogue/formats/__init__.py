@@ -21,10 +21,12 @@ class Format:
 
 OWN = Format("boxrec's own columns", COLUMNS, lambda table, _: table.rows)
 SHOPIFY = Format("a Shopify export", shopify.LAYOUT, shopify.translate)
+MAPPED = Format("the mapping file's columns", mapped.LAYOUT, mapped.translate)
+# In the order tried. Any table may have a column called "Type", so a mapping comes before WooCommerce.
 FORMATS = (
     OWN,
     SHOPIFY,
+    MAPPED,
     Format("a WooCommerce export", woocommerce.LAYOUT, woocommerce.translate),
     Format("a Google Merchant feed", google.LAYOUT, google.translate),
 )
-MAPPED = Format("the mapping file's columns", mapped.LAYOUT, mapped.translate)

@@ -16,8 +16,16 @@ _VERSIONS = ("pattern", "material", "gender", "age_group")  # the other ways in 
 LAYOUT = Layout(
     required=("id", "title", "price", "image_link"),
     optional=(
-        *("product", "description", "url", "more_images", "availability", "stock", "sale_price"),
-        "sale dates",
+        *(
+            "product",
+            "description",
+            "url",
+            "more_images",
+            "availability",
+            "stock",
+            "sale_price",
+            "sale dates",
+        ),
         *("category", "taxonomy", "brand", "colour", "size", "size_system", "size_type", "sku"),
         *_VERSIONS,
         *_LABELS,

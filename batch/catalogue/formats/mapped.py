@@ -11,9 +11,9 @@ LAYOUT = Layout(("title", "price", "image"), ("id", "slot", "taxonomy", *COLUMNS
 
 
 def translate(table: Table, settings: Settings) -> pl.DataFrame:
-    """Where the file has no ids of items, each colour of a product is one."""
-    by_product = "id" in table.absent or (
-        "product" in table.layout.required and "id" in table.layout.optional
-    )
+    """Unless the mapping names a column of item ids, each colour of the product that it names is an item."""
     rows = table.rows.with_columns(product=pl.coalesce("product", "id", "sku"))
-    return rows.with_columns(id=item_id("product", rows["colour"])) if by_product else rows
+    named = table.layout.required
+    if "id" in table.absent or ("product" in named and "id" not in named):
+        return rows.with_columns(id=item_id("product", rows["colour"]))
+    return rows

@@ -12,8 +12,16 @@ from boxrec.batch.tables import Layout, Table
 _NAMES = tuple(f"option {number} name" for number in (1, 2, 3))
 _OF_A_PRODUCT = (
     *("title", "description", "brand", "category", "taxonomy", "google category", "tags", "published"),
-    "status",
-    *("gift card", "gender", "age_group", "target gender", "target age", "listed_colour", "occasion"),
+    *(
+        "status",
+        "gift card",
+        "gender",
+        "age_group",
+        "target gender",
+        "target age",
+        "listed_colour",
+        "occasion",
+    ),
     *_NAMES,
 )
 _OF_A_VARIANT = (*shopify_files.OPTIONS, "sku", "variant_id", "tracker", "stock", "policy", "variant image")
@@ -62,10 +70,8 @@ def translate(table: Table, settings: Settings) -> pl.DataFrame:
     adds_only_a_photo = pl.all_horizontal(pl.col("title", "price", "sku", *shopify_files.OPTIONS).is_null())
     is_variant = rows.select(~(adds_only_a_photo & pl.col("image").is_not_null() & is_sound)).to_series()
     rows = rows.select("row", "problem", "handle", "product", "price", *_OF_A_VARIANT).filter(is_variant)
-    rows = looked_up(rows, products, "product")
-    rows = reject(rows, reason(pl.col("product").is_null(), "handle is blank"), pl.col("unlisted")).drop(
-        "unlisted"
-    )
+    rows = reject(rows, reason(pl.col("product").is_null(), "handle is blank"))
+    rows = reject(looked_up(rows, products, "product"), pl.col("unlisted")).drop("unlisted")
     if settings.inventory:
         rows = shopify_files.with_inventory(rows, settings.inventory)
     if settings.variant_ids:
@@ -129,6 +135,5 @@ def _with_photos(rows: pl.DataFrame, photos: pl.DataFrame) -> pl.DataFrame:
     )
     items = looked_up(looked_up(items, named, "id"), photos.group_by("product").agg(every="image"), "product")
     own = pl.when("is_alone").then("every").otherwise("named")
-    first = pl.when("is_alone").then(own.list.first())
-    image = pl.coalesce(first, "variant image", own.list.first(), pl.col("every").list.first())
+    image = pl.coalesce("variant image", own.list.first(), pl.col("every").list.first())
     return looked_up(rows, items.select("id", image=image, more_images=own.list.join("\n")), "id")
