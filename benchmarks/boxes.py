@@ -11,11 +11,12 @@ from benchmarks.cells import CHEAP, cell_requests, cells
 from boxrec.shared.item_table import VECTOR_SCALE
 
 COLUMNS = ("items", "outfits", "price", "empty", "optimal", "distance", "ms")
+WAYS = {"`paper`": {"method": "paper"}, "`best`": {"variety": False}, "With variety": {}}
 
 
-def measure(recommender: boxrec.Recommender, request: dict[str, Any], method: str) -> list[float]:
+def measure(recommender: boxrec.Recommender, request: dict[str, Any]) -> list[float]:
     start = time.perf_counter()
-    box = recommender.box(**request, method=method)
+    box = recommender.box(**request)
     spent = time.perf_counter() - start
     shelf = recommender.shelf
     items, liked = (
@@ -29,19 +30,18 @@ def measure(recommender: boxrec.Recommender, request: dict[str, Any], method: st
 @click.command()
 @click.argument("store")
 @click.option("--seed", default=0)
-@click.option("--variety", is_flag=True)
-def main(store: str, seed: int, variety: bool) -> None:
+def main(store: str, seed: int) -> None:
     recommender = boxrec.Recommender(store)
     recommender.box(budget=5000)
-    requests = cell_requests(recommender.shelf, 25, seed, variety=variety)
+    requests = cell_requests(recommender.shelf, 25, seed)
     results = {  # (cells, requests, columns)
-        method: np.array([[measure(recommender, one, method) for one in cell] for cell in requests])
-        for method in ("paper", "best")
+        name: np.array([[measure(recommender, one | fields) for one in cell] for cell in requests])
+        for name, fields in WAYS.items()
     }
     print(
-        "| Top, bottom, shoes | Budget | `paper`: items | outfits | price | `best`: items | outfits | price |"
+        "| Top, bottom, shoes | Budget |" + "".join(f" {name}: items | outfits | price |" for name in results)
     )
-    print("| --- |" + " ---: |" * 7)
+    print("| --- |" + " ---: |" * 10)
     for cell, (ranges, budget) in enumerate(cells()):
         names = ", ".join("<1K" if one == CHEAP else "1–3K" for one in ranges)
         means = ("{:.1f} | {:.1f} | {:,.0f}".format(*table[cell].mean(axis=0)) for table in results.values())
@@ -50,8 +50,8 @@ def main(store: str, seed: int, variety: bool) -> None:
     for method, table in results.items():
         figures = ", ".join(f"{name} {mean:.3f}" for name, mean in zip(COLUMNS, means[method], strict=True))
         print(f"{method}: {figures}; median and p99 ms {np.percentile(table[..., -1], [50, 99]).round(3)}")
-    ratios = dict(zip(COLUMNS, means["best"] / np.maximum(means["paper"], 1e-9), strict=True))
-    print(f"best / paper: outfits {ratios['outfits']:.2f}, distance {ratios['distance']:.3f}")
+        ratios = dict(zip(COLUMNS, means[method] / np.maximum(means["`paper`"], 1e-9), strict=True))
+        print(f"    against `paper`: outfits {ratios['outfits']:.2f}x, distance {ratios['distance']:.3f}x")
 
 
 if __name__ == "__main__":
