@@ -11,7 +11,7 @@ from boxrec.serve.cheapest import cheapest_box
 from boxrec.serve.layers import missing_layers, with_layers
 from boxrec.serve.packing import exact
 from boxrec.serve.packing.arrays import Flags
-from boxrec.serve.packing.tiers import LEAST, ROLES
+from boxrec.serve.packing.tiers import LEAF, LEAST, ROLES
 from boxrec.serve.pool import Pool, best_connected
 from boxrec.serve.retrieval import FARTHEST, NO_CANDIDATES, Candidates, committed
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
@@ -22,6 +22,7 @@ from boxrec.shared.matches import Numbers
 
 WORK = 3_000_000  # to prove the number of outfits
 TIE_WORK = 50_000  # to choose among boxes that have that number
+SKETCH_WORK = 50_000
 
 # One integer ranks boxes by outfits, then by distance from taste, then by the outfits' scores.
 _OUTFIT, _DISTANCE = 1 << 40, 1 << 21
@@ -39,35 +40,34 @@ class Choice(NamedTuple):
 def best(shelf: Shelf, wishes: Wishes, work: int = WORK, sketch: list[int] | None = None) -> Choice:
     """`sketch` is a box like the one wanted, by which to choose layers."""
     for richer in _richer_wishes(shelf, wishes, sketch):
-        choice = _pack(shelf, richer, best_connected(shelf, richer), work)
+        choice = _choose(shelf, richer, work)
         if choice.outfits and _has_shapes(shelf, choice.outfits, richer.counts.keys() - wishes.counts.keys()):
             # A layer that was only wished for takes money that might have made another outfit.
-            required = replace(wishes, layers=())
+            required = len(missing_layers(replace(wishes, layers=())))
             added = len(all_rows(richer.included)) - len(all_rows(wishes.included))
-            return choice._replace(optimal=choice.optimal and added == len(missing_layers(required)))
-    choice = _pack(shelf, wishes, best_connected(shelf, wishes), work)
+            return choice._replace(optimal=choice.optimal and added == required)
+    choice = _choose(shelf, wishes, work)
     if not choice.items and (cheapest := cheapest_box(shelf, wishes)) and cheapest.total <= wishes.budget:
         return _from_cheapest(shelf, wishes, cheapest.prices, work)
     return choice
 
 
+def _choose(shelf: Shelf, wishes: Wishes, work: int) -> Choice:
+    return _pack(shelf, wishes, best_connected(shelf, wishes), work)
+
+
 def _richer_wishes(shelf: Shelf, wishes: Wishes, sketch: list[int] | None) -> Iterator[Wishes]:
     """With what the count of outfits alone would never buy: layers, and with variety each shape asked for."""
-    mixed = wishes
-    if wishes.variety and len(wishes.shapes) > 1:
-        free = (slot for slot in _BY_ROLE[2:] if slot not in wishes.counts and not len(wishes.held(slot)))
-        mixed = replace(
-            wishes, counts={slot: (1, wishes.open_places(slot)[1]) for slot in free} | dict(wishes.counts)
-        )
+    counts = dict(wishes.counts)
+    for slot in _BY_ROLE[LEAF:] if wishes.variety and len(wishes.shapes) > 1 else ():
+        if not len(wishes.held(slot)):
+            counts.setdefault(slot, (1, wishes.open_places(slot)[1]))
     if missing_layers(wishes):
-        bare = replace(
-            mixed, counts={slot: ends for slot, ends in mixed.counts.items() if slot not in LAYERS}
-        )
-        yield with_layers(
-            shelf, mixed, sketch or _pack(shelf, bare, best_connected(shelf, bare), TIE_WORK).items
-        )
-    if mixed.counts != wishes.counts:
-        yield mixed
+        bare = replace(wishes, counts={slot: ends for slot, ends in counts.items() if slot not in LAYERS})
+        sketch = sketch or _choose(shelf, bare, SKETCH_WORK).items
+        yield with_layers(shelf, replace(wishes, counts=counts), sketch)
+    if counts != wishes.counts:
+        yield replace(wishes, counts=counts)
 
 
 def _has_shapes(shelf: Shelf, outfits: Outfits, slots: set[Slot]) -> bool:

@@ -17,6 +17,7 @@ from boxrec.serve.retrieval import offer_of
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.wishes import Wishes, all_rows, resolve
+from boxrec.shared.items import SLOTS
 from boxrec.shared.money import to_amount
 
 MOST_OUTFITS = 4000  # no further alternative is sought once an answer lists this many
@@ -40,19 +41,14 @@ def recommend(shelf: Shelf, request: BoxRequest) -> Box:
 def shown_box(shelf: Shelf, wishes: Wishes, choice: Choice, explain: bool) -> Box:
     owned, bought = all_rows(wishes.owned), choice.items
     outfits = choice.outfits or assemble(
-        shelf, wishes.shapes, {slot: wishes.owned.get(slot, NO_ROWS) for slot in wishes.slots}
+        shelf, wishes.shapes, dict.fromkeys(SLOTS, NO_ROWS) | dict(wishes.owned)
     )
-    outfits = outfits.take(np.argsort(-outfits.scores, kind="stable"))
-    has_layers = any(
-        shelf.slots[row] in LAYERS for row in (*bought[-1:], *owned[-1:])
-    )  # their rows come last
-    shown, uses = shown_outfits(
-        shelf, outfits, layers_over(shelf, outfits, bought, owned) if has_layers else None
-    )
-    items, total = (
-        shown_items(shelf, wishes, bought, uses),
-        sum(offer_of(shelf, wishes, row)[0] for row in bought),
-    )
+    outfits = outfits.take((-outfits.scores).argsort(kind="stable"))
+    has_layers = any(shelf.slots[row] in LAYERS for row in (*bought, *owned))
+    layers = layers_over(shelf, outfits, bought, owned) if has_layers else None
+    shown, uses = shown_outfits(shelf, outfits, layers)
+    items = shown_items(shelf, wishes, bought, uses)
+    total = sum(offer_of(shelf, wishes, row)[0] for row in bought)
     return Box(
         box_id=new_box_id(),
         snapshot=shelf.snapshot.release.snapshot,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxrec.serve.assembly import Shape, matches_among, places
-from boxrec.serve.retrieval import committed, eligible
+from boxrec.serve.retrieval import committed, eligible, weakest_with
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, all_rows
@@ -41,16 +41,12 @@ def cheapest_box(shelf: Shelf, wishes: Wishes) -> Cheapest | None:
     }
     if any(len(lists[slot].rows) < limits[slot][0] for slot in lists):
         return None
-    outfits = (
-        _cheapest_outfit(shelf, wishes, shape, lists, (0 if included + least else 1, room))
-        for shape in wishes.shapes
-    )
-    boxes = (_filled(shelf, wishes, outfit, lists) for outfit in outfits if outfit)
-    return min(
-        (Cheapest(spent + sum(box.values()), box) for box in boxes if box is not None),
-        key=lambda box: box.total,
-        default=None,
-    )
+    extras, boxes = (0 if included + least else 1, room), []
+    for shape in wishes.shapes:
+        outfit = _cheapest_outfit(shelf, wishes, shape, lists, extras)
+        if outfit and (box := _filled(shelf, wishes, outfit, lists)) is not None:
+            boxes.append(Cheapest(spent + sum(box.values()), box))
+    return min(boxes, key=lambda box: box.total, default=None)
 
 
 def _by_price(shelf: Shelf, wishes: Wishes, slot: Slot) -> _List:
@@ -112,17 +108,13 @@ def _filled(
     box: dict[int, int] = {}
     for slot, (rows, prices) in lists.items():
         in_outfit = (rows == np.array(outfit)[:, None]).any(axis=0)
-        order, count = (
-            np.argsort(~in_outfit, kind="stable"),
-            max(wishes.open_places(slot)[0], int(in_outfit.sum())),
-        )
+        order = np.argsort(~in_outfit, kind="stable")
+        count = max(wishes.open_places(slot)[0], int(in_outfit.sum()))
         if slot in LAYERS:
-            ascending = np.sort(rows)
-            for other in {*outfit, *(row for row in box if shelf.slots[row] in LAYERS)}:
-                ascending = ascending[
-                    shelf.scores(shelf.slots[other], np.array([other]), slot, ascending)[0] > 0
-                ]
-            order = order[np.isin(rows, ascending, kind="table")]
+            worn, ascending = [*outfit, *(row for row in box if shelf.slots[row] in LAYERS)], np.sort(rows)
+            order = order[
+                np.isin(rows, ascending[weakest_with(shelf, worn, slot, ascending) > 0], kind="table")
+            ]
         if wishes.variety:
             order = order[shelf.likeness.distinct(slot, rows[order], NO_ROWS, count)]
         if len(order) < count:

@@ -1,7 +1,6 @@
 """Complete the look: a few outfits around one item, for its product page."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from boxrec.serve.assembly import DRESS, NOTHING, SEPARATES, Outfits, Shape, ass
 from boxrec.serve.box import Looks, Note
 from boxrec.serve.boxes import new_box_id
 from boxrec.serve.request import LookRequest
-from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred
+from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred, weakest_with
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.stock import SOLD_OUT
@@ -114,9 +113,7 @@ def _best_outfits(
     slots = by_slot(shelf, held)
     open_slots = [slot for slot in shape if slot and slot not in slots]
     depth = max(round(reach.outfits ** (1 / max(len(open_slots), 2))), 2 * count)
-    lists = {}
-    for slot in open_slots:
-        lists[slot] = nearest(shelf, _partners(shelf, wishes, slot, held), depth)
+    lists = {slot: nearest(shelf, _partners(shelf, wishes, slot, held), depth) for slot in open_slots}
     outfits = assemble(shelf, [shape], slots | {slot: found.rows for slot, found in lists.items()})
     places = {
         slot: found.rows.searchsorted(outfits.items[:, shape.index(slot)]) for slot, found in lists.items()
@@ -137,9 +134,7 @@ def _best_outfits(
 def _partners(shelf: Shelf, wishes: Wishes, slot: Slot, held: Sequence[int]) -> Candidates:
     """What matches all that is held. The better it matches, for how well it matches anything, the nearer."""
     rows, prices = eligible(shelf, wishes, slot)
-    weakest = reduce(
-        np.minimum, (shelf.scores(shelf.slots[row], np.array([row]), slot, rows)[0] for row in held)
-    )
+    weakest = weakest_with(shelf, held, slot, rows)
     advantages = shelf.popularity.advantages[shelf.slots[held[0]]]
     return preferred(shelf, wishes, slot, Candidates(*_matching(rows, prices, weakest, advantages, held[0])))
 

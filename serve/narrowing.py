@@ -19,7 +19,7 @@ def narrow(
     top_weights: Weights,
     bottom_weights: Weights,
     shoe_weights: Weights,
-    sizes: tuple[int, int, int],
+    sizes: Numbers,
 ) -> tuple[Numbers, Numbers, Numbers]:
     """Each slot's positions, best first. The rounds go on until each slot is down to its size."""
     tops, bottoms, shoes = _all(len(top_weights)), _all(len(bottom_weights)), _all(len(shoe_weights))

@@ -83,9 +83,10 @@ def why_empty(shelf: Shelf, request: BoxRequest, wishes: Wishes) -> tuple[list[N
     lifted = () if cheapest_without(()) else tuple(_constraints(request, wishes))
     lifted = put_back(lifted, lifted) if cheapest_without(lifted) else lifted
     if not (cheapest := cheapest_without(lifted)):
-        return _shop_faults(shelf, wishes), None
+        return _missing_slots(shelf, wishes) or _missing_matches(shelf), None
 
-    notes = [Note(field, _IN_THE_WAY[field].format(PLURAL.get(slot or ""))) for field, slot in lifted]
+    notes = _missing_slots(shelf, wishes) if _Constraint("shapes") in lifted else []
+    notes += [Note(field, _IN_THE_WAY[field].format(PLURAL.get(slot or ""))) for field, slot in lifted]
     changes = _changes(shelf, request, wishes, lifted)
     if "max_items" in changes:
         changes["max_items"] = len(cheapest.prices) + len(changes.get("include", all_rows(wishes.included)))
@@ -123,8 +124,7 @@ def _changes(shelf: Shelf, request: BoxRequest, wishes: Wishes, lifted: Sequence
     return changes
 
 
-def _shop_faults(shelf: Shelf, wishes: Wishes) -> list[Note]:
-    """What no change to the request would mend."""
+def _missing_slots(shelf: Shelf, wishes: Wishes) -> list[Note]:
     notes, who = [], " ".join(wishes.audience)
     for slot in wishes.slots:
         offered = shelf.offered(slot, wishes.audience, None)
@@ -138,7 +138,11 @@ def _shop_faults(shelf: Shelf, wishes: Wishes) -> list[Note]:
             notes.append(
                 Note("rules", f"The shop's rules block all {PLURAL[slot]} for the audience ({who}).")
             )
-    notes = notes or [
+    return notes
+
+
+def _missing_matches(shelf: Shelf) -> list[Note]:
+    notes = [
         Note("model", f"The model was trained on no {PLURAL[first]} with {PLURAL[second]}.")
         for first, second in OUTFIT_PAIRS
         if not shelf.snapshot.meets(first, second)

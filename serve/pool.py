@@ -18,11 +18,9 @@ Pool = Mapping[Slot, Candidates]
 WIDE: dict[Slot, int] = {"top": 256, "bottom": 80, "shoes": 64, "dress": 192, "outerwear": 128, "bag": 128}
 POOL: dict[Slot, int] = {"top": 32, "bottom": 10, "shoes": 8, "dress": 24}
 PER_COLOUR: dict[Slot, int] = {"top": 3, "bottom": 2, "shoes": 2, "dress": 3}  # in the pool, with variety
-ENOUGH = 6
+ENOUGH = 6  # items of a slot, short of which that limit is lifted
 TASTE = 2.0  # how fast an item's weight falls with its distance
-EVEN = (
-    0.5  # with variety, this share of its slot's mean price is added to each, so that the cheapest gain less
-)
+EVEN = 0.5  # with variety, this share of the mean price is added to each, so that the cheapest gain less
 
 _ONE = np.ones(1, np.float32)
 
@@ -57,7 +55,7 @@ def _narrowed(shelf: Shelf, wishes: Wishes, shape: Shape, lists: Pool) -> dict[S
         if slot:
             rows[slot], weights[place] = _with_held(wishes, slot, lists[slot])
             sizes[place] = max(POOL[slot], wishes.open_places(slot)[0]) + len(wishes.held(slot))
-    rankings = narrow(*matches_among(shelf, shape, rows), *weights, tuple(sizes))  # type: ignore[arg-type, call-arg]
+    rankings = narrow(*matches_among(shelf, shape, rows), weights[0], weights[1], weights[2], np.array(sizes))
 
     pool = {}
     for slot, ranked, size in zip(shape, rankings, sizes, strict=True):
@@ -67,15 +65,15 @@ def _narrowed(shelf: Shelf, wishes: Wishes, shape: Shape, lists: Pool) -> dict[S
                 best = rows[slot][ranked]
                 ranked = found.rows.searchsorted(best[~np.isin(best, held)])
             if wishes.variety:
-                ranked = ranked[_varied(shelf, slot, found.rows[ranked], held, size - len(held))]
+                ranked = ranked[_varied(shelf, wishes, slot, found.rows[ranked], size - len(held))]
             pool[slot] = found.take(np.sort(ranked[: size - len(held)]))
     return pool
 
 
-def _varied(shelf: Shelf, slot: Slot, rows: Numbers, held: Rows, count: int) -> Numbers:
-    """The limit on one colour is lifted where there are too few colours for it."""
+def _varied(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Numbers, count: int) -> Numbers:
+    held, enough = wishes.held(slot), max(ENOUGH, wishes.open_places(slot)[0])
     varied = shelf.likeness.distinct(slot, rows, held, count, PER_COLOUR[slot])
-    return varied if len(varied) >= min(count, ENOUGH) else shelf.likeness.distinct(slot, rows, held, count)
+    return varied if len(varied) >= enough else shelf.likeness.distinct(slot, rows, held, count)
 
 
 def _with_held(wishes: Wishes, slot: Slot, found: Candidates) -> tuple[Rows, Weights]:

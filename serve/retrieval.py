@@ -1,10 +1,13 @@
 """The paper's Algorithm 2: the items that a request allows, and how far each is from the shopper's taste."""
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from boxrec.serve.request import MOST_LAYERS
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Rows, Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.variety import squared_distance
@@ -56,7 +59,7 @@ def eligible(shelf: Shelf, wishes: Wishes, slot: Slot) -> tuple[Rows, Numbers]:
         rows, prices = rows[within], prices[within]
     for layer in LAYERS:
         if layer in wishes.included and shelf.snapshot.meets(slot, layer):
-            goes = shelf.scores(slot, rows, layer, wishes.included[layer][:ANCHORS]).all(axis=1)
+            goes = weakest_with(shelf, wishes.included[layer][:MOST_LAYERS].tolist(), slot, rows) > 0
             rows, prices = rows[goes], prices[goes]
     return rows, prices
 
@@ -67,6 +70,13 @@ def retrieve(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     if slot in wishes.liked:
         return Candidates(rows, prices, nearest_likes(shelf, rows, wishes.liked[slot])[0])
     return Candidates(rows, prices, _by_appeal(shelf, wishes, slot, rows))
+
+
+def weakest_with(shelf: Shelf, others: Iterable[int], slot: Slot, rows: Rows) -> Scores:
+    """Each row's lowest score with the `others`, or 0 unless it matches them all."""
+    return reduce(
+        np.minimum, (shelf.scores(shelf.slots[row], np.array([row]), slot, rows)[0] for row in others)
+    )
 
 
 def offer_of(shelf: Shelf, wishes: Wishes, row: int) -> tuple[int, int]:

@@ -212,6 +212,6 @@ def test_narrowing_equals_the_plain_formula(seed, tops, bottoms, shoes):
                 left = outfits[np.ix_(*kept)]
             ranked = np.argsort(-left.sum(axis=others), kind="stable")
             kept[axis] = np.sort(kept[axis][ranked[: max(least[axis], len(ranked) // 2)]])
-    for ranked, expected, size in zip(narrow(*matches, *weights, least), kept, sizes, strict=True):
+    for ranked, expected, size in zip(narrow(*matches, *weights, np.array(least)), kept, sizes, strict=True):
         assert sorted(ranked[: len(expected)]) == expected.tolist()
         assert sorted(ranked) == list(range(size))

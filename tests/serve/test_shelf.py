@@ -89,6 +89,14 @@ def test_a_blocked_item_is_offered_nowhere_even_after_a_delivery(roomy):
     assert toy.ask("box", budget=200, include=["top1"]).notes[0].code == "include"
 
 
+def test_a_slot_with_nothing_for_sale_is_named(roomy):
+    toy = roomy.fresh({"action": "block", "items": roomy.of("top")})
+    assert [note.code for note in toy.ask("box", budget=200).notes] == ["rules", "shapes"]
+    toy.shelf.restock(StockChange(row, None, 0) for row in toy.shelf.rows_of["shoes"].tolist())
+    box = toy.ask("box", budget=200)
+    assert ([note.code for note in box.notes], box.retry) == (["rules", "stock"], None)
+
+
 def test_a_boost_brings_items_forward(roomy):
     def shares(strength):
         toy = roomy.fresh({"action": "boost", "brands": ["Elm"], "strength": strength})

@@ -141,7 +141,7 @@ def test_an_empty_box_gives_a_request_that_works_at_the_least_budget(toys, seed,
     box = toy.ask("box", **request)
     if box.retry:
         retry = request | json.loads(msgspec.json.encode(box.retry))
-        assert {note.code for note in box.notes} == box.retry.keys() - {"gender", "age_group"}
+        assert {note.code for note in box.notes} - {"stock"} == box.retry.keys() - {"gender", "age_group"}
         assert toy.ask("box", **retry).items
         if "budget" in box.retry and not retry["variety"] and not set(LAYERS) & set(retry.get("counts", {})):
             assert not toy.ask("box", **retry | {"budget": retry["budget"] - 0.01}).items
