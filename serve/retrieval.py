@@ -74,9 +74,9 @@ def retrieve(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
 
 def weakest_with(shelf: Shelf, others: Iterable[int], slot: Slot, rows: Rows) -> Scores:
     """Each row's lowest score with the `others`, or 0 unless it matches them all."""
-    return reduce(
-        np.minimum, (shelf.scores(shelf.slots[row], np.array([row]), slot, rows)[0] for row in others)
-    )
+    scores = (shelf.scores(shelf.slots[row], np.array([row]), slot, rows)[0] for row in others)
+    weakest: Scores = reduce(np.minimum, scores)
+    return weakest
 
 
 def offer_of(shelf: Shelf, wishes: Wishes, row: int) -> tuple[int, int]:
