@@ -130,11 +130,13 @@ class Database:
         verb, condition = ("replace", _LATEST_HOLDS) if table is CHANGES else ("insert", _FIRST_HOLDS)
         with self.writing() as db:
             before = self.last_row(table)
-            added = db.execute(
-                f"""{verb} into {table.name} (own, {", ".join(columns)})
-                select ?, * from (select {cells} from json_each(?)) as new {condition}""",
+            db.execute(
+                f"""with given as materialized (select value from json_each(?2))
+                {verb} into {table.name} (own, {", ".join(columns)})
+                select ?1, * from (select {cells} from given) as new {condition}""",
                 (own, rows.decode()),
-            ).rowcount
+            )
+            added: int = self.value("select changes()")
             if table is CHANGES:
                 erased = "visitor in (select key from changes where seq > ? and +kind = 'erasure')"
                 for events in EVENTS:
