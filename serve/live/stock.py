@@ -24,7 +24,7 @@ class StockUpdate(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
 
     id: Id
     size: Text | None = None
-    stock: Annotated[int, Meta(ge=-(10**9), le=10**9)] | None = None
+    stock: Annotated[float, Meta(ge=-1e9, le=1e9, multiple_of=1)] | None = None  # some backends write 3.0
     price: Annotated[float, Meta(gt=0, le=1e10)] | None = None
 
     @property
@@ -52,12 +52,13 @@ def checked(updates: Sequence[StockUpdate], currency: str | None) -> list[StockU
 def changes_for(shelf: Shelf, update: StockUpdate) -> Iterator[StockChange]:
     """There are none for an id or a size that the snapshot lacks."""
     price = None if update.price is None else floor_minor(update.price, shelf.currency)
+    stock = None if update.stock is None else int(update.stock)
     wanted = size_key(update.size or "")
     for row, size in shelf.find(update.id):
         if not wanted:
-            yield StockChange(row, size, update.stock, price)
+            yield StockChange(row, size, stock, price)
         elif size_key(size) == wanted if size else shelf.stock.has_size(row, update.size or ""):
-            yield StockChange(row, update.size, update.stock, price)
+            yield StockChange(row, update.size, stock, price)
 
 
 def changes_since(database: Database, shelf: Shelf, since: int) -> Iterator[StockChange]:

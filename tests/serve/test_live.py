@@ -38,7 +38,7 @@ def test_a_change_holds_at_once_for_every_worker_and_after_a_restart(shop):
     for worker in (other, one, Storefront(shop.store)):
         assert gone not in worker.offered()
         assert worker.offered()[cheap]["price"] == 0.3
-    one.restock({"id": gone, "stock": 3, "price": 1})
+    one.restock({"id": gone, "stock": 3.0, "price": 1})
     assert gone in other.offered()
 
 
@@ -71,6 +71,7 @@ def test_an_item_that_sells_out_while_its_snapshot_is_built_stays_sold_out(shop,
     [
         ({"id": "top-001"}, "missing_field", "[1].stock"),
         ({"id": "top-001", "price": 1.999}, "invalid_field", "[1].price"),
+        ({"id": "top-001", "stock": 0.5}, "invalid_field", "[1].stock"),
         ({"id": "top-001", "price": 0}, "invalid_field", "[1].price"),
         ({"id": "top-001", "stok": 1}, "unknown_field", "[1].stok"),
     ],
