@@ -22,9 +22,12 @@ ENCODER, SCORER, RETRIEVAL = "encoder.safetensors", "scorer.safetensors", "retri
 
 
 class PairCard(Struct, frozen=True):
-    """One slot pair's threshold, and how it did on held-out labels. The defaults are the stylist's."""
+    """One slot pair's threshold, and how it did on held-out labels.
 
-    threshold: int = 64  # the least score that matches, out of 255
+    The defaults are the stylist's. Its threshold, which small shops keep, stops only a broken rule.
+    """
+
+    threshold: int = 40  # the least score that matches, out of 255
     effort: int = 0  # the fastest setting of the scorer that kept to the plain formula
     held_out: int = 0  # true pairs
     auc: float | None = None

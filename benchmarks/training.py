@@ -4,30 +4,30 @@ python -m benchmarks.training CATALOGUE LABELS VALID STORE [EPOCHS]. Both learn 
 """
 
 import time
+from dataclasses import replace
 
 import click
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from boxrec.batch import learning, training
+from boxrec.batch import training
 from boxrec.batch.calibration import auc
 from boxrec.batch.device import Device
-from boxrec.batch.scorers import SCORERS, Shape, fitting, words
+from boxrec.batch.learning import Pupil
+from boxrec.batch.scorers import fitting
 from boxrec.batch.scorers.attention import L2, VSE, Attention
-from boxrec.batch.workers import Worker
-from boxrec.shared.features import FeatureTable
 from boxrec.shared.items import OUTFIT_PAIRS, pair_name
 from boxrec.shared.storage import Folder
 
 PAIRS = tuple(map(pair_name, OUTFIT_PAIRS))
 
 
-def papers_epoch(scorer, optimiser, items, examples, seasons, device) -> None:
+def papers_epoch(scorer, optimiser, items, examples, device) -> None:
     """Batches of 32 pairs by the plain formula. Half are false, drawn from the same season."""
     scorer.eval()  # the paper has no dropout
     for pair, true in enumerate(examples):
-        decoder, false = scorer.decoder(pair), true.second.clone()
+        decoder, false, seasons = scorer.decoder(pair), true.second.clone(), true.seasons
         for season in seasons[false].unique():
             (same,) = torch.where(seasons[true.second] == season)
             false[same] = true.second[same[torch.randperm(len(same))]]
@@ -61,22 +61,15 @@ def papers_epoch(scorer, optimiser, items, examples, seasons, device) -> None:
 @click.argument("store", type=Folder.at)
 @click.argument("epochs", default=10)
 def main(catalogue: str, labels: str, valid: str, store: Folder, epochs: int) -> None:
-    device, options = Device.best(), training.Options(valid=valid, scorer="attention")
-    lesson, *_ = training.prepare_lesson(catalogue, [labels], store, options, Worker(), store)
-    table, vocabulary = (
-        FeatureTable(store, lesson.encoder),
-        words.vocabulary(item.text for item in lesson.items),
+    device = Device.best()
+    course = training.Course(catalogue, [labels], store, training.Options(valid=valid, scorer="attention"))
+    lesson = course.lesson(*course.pretrained())
+    training_pairs, valid_pairs = (
+        {pair: part[pair] for pair in PAIRS} for part in (lesson.training, lesson.held_out)
     )
-    shape = Shape(
-        PAIRS, len(vocabulary), {"regions": table.shape("regions")[-1]}, SCORERS["attention"].widths
-    )
-    torch.manual_seed(0)
-    ours, papers = Attention(shape).eval(), Attention(shape).to(device.place)
-    items, seasons = learning.load_items(lesson, table, ours, vocabulary, device), learning.seasons(lesson)
-    rows = {item.id: row for row, item in enumerate(lesson.items)}
-    taught, held_out = (
-        [learning.examples(part[pair], rows) for pair in PAIRS] for part in (lesson.training, lesson.held_out)
-    )
+    pupil = Pupil(replace(lesson, training=training_pairs, held_out=valid_pairs), device)
+    items, taught, held_out = pupil.items, pupil.training, pupil.held_out
+    papers = Attention(pupil.scorer.shape).to(device.place)
 
     def report(name: str, scorer: Attention, spent: float) -> None:
         figures = [
@@ -86,16 +79,15 @@ def main(catalogue: str, labels: str, valid: str, store: Folder, epochs: int) ->
         print(f"{name}: AUC {np.mean(figures):.3f} after {spent:.0f} s on {device}", flush=True)
 
     start = time.perf_counter()
-    for stage in ours.stages(SCORERS["attention"].epochs):
-        sum(1 for _ in fitting.fit(ours, stage, items, seasons, taught, device))
-    report("boxrec", ours, time.perf_counter() - start)
+    pupil.train()
+    report("boxrec", pupil.scorer, time.perf_counter() - start)
 
     optimiser = torch.optim.AdamW(papers.parameters(), lr=1e-3, weight_decay=0, fused=True)
     spent = 0.0
     for epoch in range(epochs):
         optimiser.param_groups[0]["lr"] = 1e-3 / 10 ** (epoch // 5)
         start = time.perf_counter()
-        papers_epoch(papers, optimiser, items, taught, seasons, device)
+        papers_epoch(papers, optimiser, items, taught, device)
         spent += time.perf_counter() - start
         report(f"the paper's recipe, epoch {epoch + 1}", papers, spent)
 

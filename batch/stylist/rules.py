@@ -24,6 +24,7 @@ ECHO_SIZE = 64
 SHARPNESS = {"kinds": 100, "patterns": 100, "shades": 60, "fabrics": 60, "styles": 60}  # of CLIP's softmax
 WORD_EVIDENCE = 3.0  # in log-odds
 DOUBT = 0.02  # the least chance that a photo leaves for a title to build on
+FEW_ITEMS = 30  # with only this many, what is usual is unsure, and an echo counts for half
 USUAL_ITEMS = 3  # a slot's mean leans on the catalogue's as on this many items
 
 _RANGES = len(cues.RANGES)
@@ -71,7 +72,7 @@ class Stylist(nn.Module):
         self.ranges.copy_(one_hot(torch.tensor([kind[1:3] for kind in kinds]), _RANGES).flatten(1))
         self.kinds_of.copy_(torch.tensor([[kind.slot == slot for kind in kinds] for slot in SLOTS]))
         self.loudness.copy_(palette.loudness())
-        self.table.copy_(_table())
+        self.table.copy_(_table(ECHO * len(items) / (len(items) + FEW_ITEMS)))
         self.evidence.copy_(_evidence(vocabulary, self.ranges))
 
         parts, slots = self._read(items)[1], one_hot(items["slot"], len(SLOTS)).float()
@@ -113,7 +114,7 @@ class Stylist(nn.Module):
         )
 
 
-def _table() -> Tensor:
+def _table(echo: float) -> Tensor:
     low, high = torch.tensor(cues.RANGES).T
     gaps = torch.maximum(low[:, None] - high, low - high[:, None]).clamp(min=0).float()
     table: Tensor = torch.block_diag(
@@ -122,7 +123,7 @@ def _table() -> Tensor:
         torch.tensor(TWO_PATTERNS),
         torch.tensor(SAME_WEATHER),
         COLOUR_CLASH * palette.clashes(),
-        ECHO * torch.eye(ECHO_SIZE),
+        echo * torch.eye(ECHO_SIZE),
     )
     return table
 

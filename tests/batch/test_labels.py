@@ -151,3 +151,22 @@ def test_real_pairs_keep_their_labels():
     assert {(frozenset([pair.first, pair.second]), pair.good) for pair in labels.pairs} == {
         (frozenset([row["item_a"], row["item_b"]]), row["label"] == "1") for row in rows
     }
+
+
+def test_orders_leave_out_returns_and_what_a_bestseller_is_bought_with_by_chance(read):
+    rows = [f"{n},t{n % 20},\n{n},b{n % 20},\n{n},s0," for n in range(60)]  # s0 is in every order
+    rows += ["x,t30,\nx,b30,yes", "y,t31,\ny,b31,0"]
+    returns = "order_id,item_id,quantity\nz,t32,1\nz,b32,2\nz,b32,-2\nw,t33,1\nw,b33,2\nw,b33,-1"
+    labels = read("order_id,item_id,returned\n" + "\n".join(rows), returns)
+    assert {(pair.first, pair.second) for pair in labels.pairs} == {
+        (f"t{n}", f"b{n}") for n in (*range(20), 31, 33)
+    }
+    assert all(pair.good for pair in labels.pairs)
+
+
+def test_judgements_that_are_all_good_get_a_warning(read, caplog, monkeypatch):
+    monkeypatch.setattr("boxrec.batch.labels.log.handlers", [caplog.handler])
+    read(PAIRS + "t0,b0,1\nt0,b1,0")
+    assert not caplog.text
+    read(PAIRS + "t0,b0,1")
+    assert "every label is good" in caplog.text
