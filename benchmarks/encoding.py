@@ -13,7 +13,7 @@ from PIL import Image
 
 from benchmarks.timing import seconds
 from boxrec.batch.device import Device
-from boxrec.batch.encoders import DINOV2, INCEPTION
+from boxrec.batch.encoders import DEFAULT_ENCODER, INCEPTION, clip
 from boxrec.batch.encoders.encoder import Encoder
 from boxrec.batch.encoders.network import load_pretrained
 
@@ -32,12 +32,15 @@ def bare_rate(encoder: Encoder, size: tuple[int, int], device: Device) -> float:
 
     def run(batch: int) -> None:
         encoder.network.module(inputs[:batch]).cpu()
+        if encoder.network.clip:
+            encoder.network.clip.module(inputs[:batch, :, :, : clip.SIZE[1]]).cpu()
 
-    large, small = (256, 64) if device.is_gpu else (16, 2)
+    large, small = (256, 64) if device.is_gpu else (16, 8 if encoder.network.clip else 2)
+    pieces = 32 if device.is_gpu else 32 // small
     inputs = torch.randn(large, 3, *size).to(device.place, device.dtype, memory_format=torch.channels_last)
     return max(
         large / seconds(lambda: run(large), 3),
-        32 * small / seconds(lambda: device.each(run, [small] * 32), 2),
+        pieces * small / seconds(lambda: device.each(run, [small] * pieces), 2),
     )
 
 
@@ -47,10 +50,10 @@ def file_rate(encoder: Encoder, paths: list[Path]) -> float:
 
 def main(photos: str) -> None:
     device = Device.best()
-    small = sorted(Path(photos).iterdir())[: 2048 if device.is_gpu else 128]
+    small = sorted(Path(photos).iterdir())[: 2048 if device.is_gpu else 64]
     with tempfile.TemporaryDirectory() as folder:
         large = enlarge(small, Path(folder))
-        for name in (DINOV2, INCEPTION):
+        for name in (DEFAULT_ENCODER, INCEPTION):
             spec, weights = load_pretrained(name, regions=False)
             encoder = Encoder(spec, weights, device)
             bare = bare_rate(encoder, spec.size, device)

@@ -17,9 +17,10 @@ from benchmarks.timing import timed_refresh
 @click.argument("catalogue", type=Path)
 @click.argument("model")
 @click.argument("store", type=Path)
-def main(catalogue: Path, model: str, store: Path) -> None:
+@click.option("--every", default=1, help="Take only every nth item.")
+def main(catalogue: Path, model: str, store: Path, every: int) -> None:
     assert not store.exists()
-    rows = list(csv.DictReader(catalogue.read_text().splitlines()))
+    rows = list(csv.DictReader(catalogue.read_text().splitlines()))[::every]
     nights = {
         "first": random.Random(0).sample(rows, round(0.99 * len(rows))),
         "1% new": rows,

@@ -41,7 +41,7 @@ def synthesise(source: str, count: int, folder: Path) -> tuple[list[tuple[str, .
     real, fake = (
         FeatureTable(Folder.at(store), model.card.encoder.hash) for store in (source, folder / "store")
     )
-    features = {name: real.read(snapshot.items.text("photo"), name) for name in ("vector", "colours")}
+    features = {name: real.read(snapshot.items.text("photo"), name) for name in model.card.sizes}
     items = [snapshot.items.item(row) for row in range(len(snapshot.items))]
     generator, rows = np.random.default_rng(0), []
     (folder / "photos").mkdir()

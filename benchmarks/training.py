@@ -1,6 +1,6 @@
 """Time to train `attention` to a validation AUC, against the paper's recipe (5.2), on the same features.
 
-python -m benchmarks.training CATALOGUE LABELS VALID STORE [EPOCHS]. Both learn the three outfit slot pairs.
+python -m benchmarks.training CATALOGUE LABELS VALID STORE [EPOCHS]. Both learn top-bottom pairs.
 """
 
 import time
@@ -17,10 +17,9 @@ from boxrec.batch.device import Device
 from boxrec.batch.learning import Pupil
 from boxrec.batch.scorers import fitting
 from boxrec.batch.scorers.attention import L2, VSE, Attention
-from boxrec.shared.items import OUTFIT_PAIRS, pair_name
 from boxrec.shared.storage import Folder
 
-PAIRS = tuple(map(pair_name, OUTFIT_PAIRS))
+PAIRS = ("top-bottom",)
 
 
 def papers_epoch(scorer, optimiser, items, examples, device) -> None:
@@ -78,9 +77,15 @@ def main(catalogue: str, labels: str, valid: str, store: Folder, epochs: int) ->
         ]
         print(f"{name}: AUC {np.mean(figures):.3f} after {spent:.0f} s on {device}", flush=True)
 
-    start = time.perf_counter()
-    pupil.train()
-    report("boxrec", pupil.scorer, time.perf_counter() - start)
+    spent = 0.0
+    for name, stage in zip(("warm-up", "attention"), pupil.scorer.stages(lesson.recipe.epochs), strict=True):
+        start = time.perf_counter()
+        material = fitting.Material(fitting.cached(items, stage, device), taught, held_out, 0)
+        run = fitting.Fitting(pupil.scorer, stage, material, device)
+        while not run.is_done:
+            list(run.epoch())
+        spent += time.perf_counter() - start
+        report(f"boxrec, {name}", pupil.scorer, spent)
 
     optimiser = torch.optim.AdamW(papers.parameters(), lr=1e-3, weight_decay=0, fused=True)
     spent = 0.0

@@ -48,7 +48,9 @@ def find_garment(photo: Pixels, slot: str) -> Frame:
     backdrop = int(red), int(green), int(blue)
     figure = _silhouette(pixels)
     plain = Frame(_extent(figure), _extent(figure.T), backdrop, None)
-    solid = figure & (np.abs(pixels - backdrop).max(axis=2) > EDGE)
+    if slot not in HEADLESS or not (_is_cut(figure, slot) or _tallness(figure) >= 2):
+        return plain
+    solid = figure & _differs(pixels - np.array(backdrop, np.int16))
     skin = _skin_coloured(pixels) & solid
     zone = _zone(pixels, figure, skin, slot, *plain.rows)
     if zone is None:
@@ -68,10 +70,26 @@ def find_garment(photo: Pixels, slot: str) -> Frame:
 
 def _silhouette(pixels: NDArray[np.int16]) -> Mask:
     """What lies between the outermost edges of a row, and of a column. A backdrop's shading has none."""
-    across, down = (np.abs(np.diff(pixels, axis=axis)).max(axis=2) > EDGE for axis in (1, 0))
+    across, down = (_differs(np.diff(pixels, axis=axis)) for axis in (1, 0))
     edges = np.pad(across, ((0, 0), (0, 1))) | np.pad(down, ((0, 1), (0, 0)))
     edges &= edges.sum(axis=1, keepdims=True) > 1
     return _spanned(edges) if edges.any() else ~edges
+
+
+def _differs(steps: NDArray[np.int16]) -> Mask:
+    red, green, blue = np.moveaxis(np.abs(steps) > EDGE, 2, 0)
+    return np.asarray(red | green | blue)
+
+
+def _is_cut(figure: Mask, slot: str) -> bool:
+    """A body runs out of the frame, where a garment alone at most touches it."""
+    widths = figure.sum(axis=1)
+    return bool(max(widths[0], widths[-2:].max() * (slot != "shoes")) > widths.max() / 5)
+
+
+def _tallness(figure: Mask) -> float:
+    top, bottom = _extent(figure)
+    return float((bottom - top) / figure.sum(axis=1).max())
 
 
 def _spanned(marks: Mask) -> Mask:
@@ -97,11 +115,9 @@ def _zone(
 ) -> tuple[int, int, int, int] | None:
     """The rows that a worn garment may start at, surely spans, and may end at. None for a garment alone."""
     widths, height = figure.sum(axis=1), bottom - top
-    if slot not in HEADLESS or height < SIDE // 8:
+    if height < SIDE // 8:
         return None
-    # A body runs out of the frame, where a garment alone at most touches it.
-    is_cut = max(widths[0], widths[-2:].max() * (slot != "shoes")) > widths.max() / 5
-    is_tall = height > 2.2 * widths.max()
+    is_cut, is_tall = _is_cut(figure, slot), _tallness(figure) > 2.2
     head = _head(pixels[top:bottom], figure[top:bottom], skin[top:bottom]) if is_cut or is_tall else 0
     if head and slot == "shoes":
         return bottom - head * 2 // 3, bottom - head // 3, bottom, bottom
@@ -136,7 +152,7 @@ def _bare_legs(pixels: NDArray[np.int16], figure: Mask, skin: Mask) -> int:
     bare = skin.sum(axis=1) > 0.4 * figure.sum(axis=1)
     fifth = len(bare) // 5
     hips, legs = slice(fifth + 1), slice(2 * fifth, 4 * fifth)
-    if len(bare) < 2 * figure.sum(axis=1).max() or bare[legs].mean() < 0.9:
+    if _tallness(figure) < 2 or bare[legs].mean() < 0.9:
         return 0
     change = pixels[hips][figure[hips]].mean(axis=0) - pixels[legs][skin[legs]].mean(axis=0)
     return fifth + int(bare[fifth:].argmax()) if np.abs(change).max() > 50 else 0  # not beige trousers
