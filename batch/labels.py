@@ -117,14 +117,16 @@ class _Reader:
     def _order_line(
         self, row: int, order: str, id_: str, quantity: str | None, returned: str | None, status: str | None
     ) -> None:
-        item = self._items.get(id_) or self._sold_as.get(id_) or self._item(id_)
+        item = self._item(id_)
         bought = _count("quantity", quantity or "1", 1)
         back = bought if word(status or "") in _UNDONE else _count("returned", returned or "0", bought)
         self.orders[order][item.id] += bought if bought < 0 else bought - back
 
     def _item(self, id_: str) -> Item:
-        if id_ in self._items:
-            return self._items[id_]
+        # An order names what went in the cart, and boxrec's own exports put ' before an id such as -12.
+        for name in (id_, id_.removeprefix("'")):
+            if item := self._items.get(name) or self._sold_as.get(name):
+                return item
         if problem := self._left_out.get(id_):
             raise UnusableRowError(f'item "{id_}" was left out of the catalogue: {problem.reason}')
         raise UnusableRowError(f'item "{id_}" is not in the catalogue')
@@ -146,8 +148,9 @@ class _Reader:
         mismatch: str | None,
         annotator: str | None,
     ) -> None:
-        outfit = (top, bottom, shoes)
-        for slot, item in zip(OUTFIT_SLOTS, map(self._item, outfit), strict=True):
+        items = list(map(self._item, (top, bottom, shoes)))
+        outfit = tuple(item.id for item in items)
+        for slot, item in zip(OUTFIT_SLOTS, items, strict=True):
             if item.slot != slot:
                 raise UnusableRowError(f'{slot} "{item.id}" has the slot {item.slot} in the catalogue')
         good, faults = is_good(label), _named_slots(mismatch or "")
@@ -180,7 +183,6 @@ class _Reader:
 
 
 def _by_variant(items: Iterable[Item]) -> dict[str, Item]:
-    """Orders name what went in the cart."""
     return {name: item for item in items for one in item.variants for name in (one.id, one.sku) if name}
 
 

@@ -1,16 +1,14 @@
 """Chooses, of an item's several photos, the one that shows it most plainly."""
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
 from boxrec.batch.device import Device
 from boxrec.batch.encoders.cropping import within
 from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
-from boxrec.batch.encoders.encoder import THUMBNAIL_SIDE, Encoded, Encoder
+from boxrec.batch.encoders.encoder import THUMBNAIL_SIDE, Encoded, Encoder, thumbnail
 from boxrec.batch.encoders.framing import EDGE, SIDE, Pixels, find_garment
 from boxrec.batch.shots import Taken
 
@@ -28,20 +26,13 @@ def encode_plainest(
 
     def choose(taken: Taken) -> tuple[int, bytes | None]:
         position = plainest(taken.contents, taken.slot) if taken.contents[1:] else 0
-        return position, _thumbnail(taken.contents[0]) if position else None
+        return position, thumbnail(decode(taken.contents[0], THUMBNAIL_SIDE)) if position else None
 
     choices = dict(zip(photos, device.each(choose, photos.values()), strict=True))
     encoded, unreadable = encoder(
         {name: (slot, contents[choices[name][0]]) for name, (slot, contents) in photos.items()}
     )
     return [replace(one, thumbnail=choices[one.photo][1] or one.thumbnail) for one in encoded], unreadable
-
-
-def _thumbnail(content: bytes) -> bytes:
-    photo, jpeg = Image.fromarray(decode(content, THUMBNAIL_SIDE).permute(1, 2, 0).numpy()), io.BytesIO()
-    photo.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
-    photo.save(jpeg, "JPEG", quality=85)
-    return jpeg.getvalue()
 
 
 def plainest(photos: Sequence[bytes], slot: str) -> int:

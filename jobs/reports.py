@@ -1,6 +1,5 @@
 """The commands' results, as text for people."""
 
-from collections import Counter
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -8,19 +7,10 @@ from typing import TYPE_CHECKING
 from boxrec.shared.release import Report
 
 if TYPE_CHECKING:
-    from boxrec.batch.catalogue import Catalogue
     from boxrec.batch.evaluation import Evaluation
     from boxrec.batch.forecast import Forecast
     from boxrec.batch.model import Model
     from boxrec.shared.status import Status
-
-
-def catalogue(read: "Catalogue") -> str:
-    slots = _counts(Counter(item.slot for item in read.items))
-    lines = [f"{read.location}, row {problem.row}: {problem.reason}" for problem in read.problems]
-    return "\n".join(
-        [*lines, f"{len(read.items):,} items ({slots or 'none'}); {len(read.problems):,} rows left out."]
-    )
 
 
 def model(trained: "Model") -> str:

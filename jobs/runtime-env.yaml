@@ -19,11 +19,12 @@ pip:
   - safetensors>=0.5
   - sqlite-utils>=4.4
   - starlette>=1.11
+  - swagger-ui-py>=25.7.1
   - timm>=1.0.32
   - torch>=2.13
   - torchvision>=0.28,<0.30
   - tqdm>=4.66
-  - urllib3>=2.2
+  - urllib3>=2.6
   - uvicorn>=0.35
   - uvloop>=0.21
   - xxhash>=3.5

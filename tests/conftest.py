@@ -17,7 +17,9 @@ def private_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BOXREC_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-        patch.delenv("RAY_ADDRESS", raising=False)
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        for name in ("RAY_ADDRESS", "BOXREC_STATE"):
+            patch.delenv(name, raising=False)
         yield
 
 

@@ -29,6 +29,13 @@ class Encoded:
     features: dict[str, NDArray[np.float16]]  # "vector", "colours" and perhaps "meaning" and "regions"
 
 
+def thumbnail(photo: Tensor) -> bytes:
+    small = within(photo, (THUMBNAIL_SIDE,) * 2) if max(photo.shape) > THUMBNAIL_SIDE else photo
+    jpeg = io.BytesIO()
+    Image.fromarray(small.permute(1, 2, 0).cpu().numpy()).save(jpeg, "JPEG", quality=85)
+    return jpeg.getvalue()
+
+
 class Encoder:
     def __init__(self, spec: EncoderSpec, weights: bytes, device: Device) -> None:
         self.network = Network(spec, weights, device)
@@ -60,10 +67,7 @@ class Encoder:
     def _decode(self, slot: str, content: bytes) -> tuple[Tensor, bytes]:
         place = self._device.place
         photo = decode(content, max(self._spec.size), place if self._device.is_gpu else None).to(place)
-        thumbnail = within(photo, (THUMBNAIL_SIDE,) * 2) if max(photo.shape) > THUMBNAIL_SIDE else photo
-        jpeg = io.BytesIO()
-        Image.fromarray(thumbnail.permute(1, 2, 0).cpu().numpy()).save(jpeg, "JPEG", quality=85)
-        return garment(photo, slot, self._spec.size), jpeg.getvalue()
+        return garment(photo, slot, self._spec.size), thumbnail(photo)
 
     def _encode(self, decoded: dict[str, tuple[Tensor, bytes]]) -> list[Encoded]:
         pixels = torch.stack([photo for photo, _ in decoded.values()])
@@ -75,6 +79,6 @@ class Encoder:
             outputs["regions"] = regions
         arrays = {name: values.half().contiguous().cpu().numpy() for name, values in outputs.items()}
         return [
-            Encoded(photo, thumbnail, {name: values[row] for name, values in arrays.items()})
-            for row, (photo, (_, thumbnail)) in enumerate(decoded.items())
+            Encoded(photo, jpeg, {name: values[row] for name, values in arrays.items()})
+            for row, (photo, (_, jpeg)) in enumerate(decoded.items())
         ]

@@ -48,9 +48,9 @@ KINDS = _kinds("""
     top       | a hoodie                | 01  | 123  | hoodie
     top       | a tunic                 | 12  | 01   | tunic kurta kurti kaftan
     top       | a waistcoat             | 23  | 123  | waistcoat
-    bottom    | a pair of jeans         | 12  | 0123 | jeans denim
+    bottom    | a pair of jeans         | 12  | 123  | jeans denim
     bottom    | tailored suit trousers  | 23  | 123  | suit tailored tuxedo slacks trousers
-    bottom    | chino trousers          | 12  | 0123 | chino
+    bottom    | chino trousers          | 12  | 123  | chino
     bottom    | cargo trousers          | 1   | 123  | cargo
     bottom    | wide linen trousers     | 12  | 01   | culotte capri
     bottom    | leather trousers        | 12  | 23   | corduroy
@@ -84,8 +84,8 @@ KINDS = _kinds("""
     shoes     | a ballet flat           | 12  | 012  | ballerina flats
     shoes     | a high heel pump        | 23  | 123  | pump stiletto heels heeled
     shoes     | a high heeled sandal    | 23  | 01   |
-    shoes     | a flat sandal           | 12  | 0    | sandal espadrille
-    shoes     | a sports sandal         | 01  | 0    | floater
+    shoes     | a flat sandal           | 12  | 01   | sandal espadrille
+    shoes     | a sports sandal         | 01  | 01   | floater
     shoes     | a rubber flip flop      | 01  | 0    | flop slide slider slipper
     shoes     | an ankle boot           | 123 | 23   | boot bootie chelsea
     shoes     | a knee high boot        | 123 | 23   |

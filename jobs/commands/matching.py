@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from boxrec.jobs.commands import options
-from boxrec.jobs.commands.output import as_text, print_json
+from boxrec.jobs.commands.output import print_json
 from boxrec.shared.errors import BoxrecError
+from boxrec.shared.spreadsheets import as_text
 
 if TYPE_CHECKING:
     from boxrec.shared.storage import Folder
