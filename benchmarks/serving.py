@@ -106,8 +106,10 @@ def measure(store: str, duration: int = 2, parts: Sequence[str] = PARTS) -> None
         running(uvicorn) as (bare, _, _),
         running([*BOXREC, "serve", "--store", store]) as (url, server, ready),
     ):
-        floor = median(wrk(f"{bare}/v1/boxes", cells, 1).median for _ in range(3))
-        print(f"{len(recommender.shelf.ids):,} items: ready in {ready:.1f} s; empty route {floor} µs")
+        floor, floor_slow, _ = wrk(f"{bare}/v1/boxes", cells, duration)
+        print(
+            f"{len(recommender.shelf.ids):,} items: ready in {ready:.1f} s; empty route {floor} µs, p99 {floor_slow} µs"
+        )
         if "routes" in parts:
             print("| Request | HTTP median | p99 | A second | Python median |")
             for (name, title), requests in usual.items():

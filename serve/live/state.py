@@ -19,7 +19,7 @@ from boxrec.shared.events.schema import CHANGES
 from boxrec.shared.release import live_number
 from boxrec.shared.storage import Folder
 
-FLUSH_SECONDS = 0.25
+FLUSH_SECONDS = 0.04  # a request waits while the boxes shown are turned into rows, so they go a few at a time
 
 log = logging.getLogger(__name__)
 
