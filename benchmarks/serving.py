@@ -107,9 +107,8 @@ def measure(store: str, duration: int = 2, parts: Sequence[str] = PARTS) -> None
         running([*BOXREC, "serve", "--store", store]) as (url, server, ready),
     ):
         floor, floor_slow, _ = wrk(f"{bare}/v1/boxes", cells, duration)
-        print(
-            f"{len(recommender.shelf.ids):,} items: ready in {ready:.1f} s; empty route {floor} µs, p99 {floor_slow} µs"
-        )
+        print(f"{len(recommender.shelf.ids):,} items: ready in {ready:.1f} s")
+        print(f"An empty route: median {floor} µs, p99 {floor_slow} µs")
         if "routes" in parts:
             print("| Request | HTTP median | p99 | A second | Python median |")
             for (name, title), requests in usual.items():
