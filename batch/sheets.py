@@ -19,6 +19,14 @@ PROBLEM = "(boxrec) problem"  # a column for the rows that could not be read
 _BATCH = 10_000  # records held as Python objects at a time
 _PIECE = 1 << 16  # bytes of XML parsed at a time
 _GOOGLE = re.compile(r"\{https?://base\.google\.com/")
+# A feed that declares an unknown encoding raises LookupError.
+_UNREADABLE = (
+    fastexcel.FastExcelError,
+    pl.exceptions.PolarsError,
+    ElementTree.ParseError,
+    ValueError,
+    LookupError,
+)
 
 Record = dict[str, str | None]
 
@@ -42,7 +50,7 @@ def read_sheets(location: Location, content: bytes) -> Iterator[Sheet]:
             yield _gathered(_json_lines(content))
         elif re.match(rb"(\xef\xbb\xbf)?\s*<(\?xml|rss|feed|!--)", content):
             yield _feed(content)
-    except (fastexcel.FastExcelError, pl.exceptions.PolarsError, ElementTree.ParseError, ValueError) as error:
+    except _UNREADABLE as error:
         raise BoxrecError(f"cannot read {location}: {str(error).splitlines()[0]}") from error
 
 
@@ -100,7 +108,7 @@ def _feed_items(content: bytes) -> Iterator[ElementTree.Element]:
     """Takes finished items off the tree as it grows. `iterparse` would stop in Python at every element."""
     builder = ElementTree.TreeBuilder()
     document, parser = builder.start("document", {}), ElementTree.XMLParser(target=builder)
-    stream = io.BytesIO(content.lstrip())
+    stream = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf").lstrip())
     while True:
         parser.feed(piece := stream.read(_PIECE))
         finished = slice(-1 if piece else None)

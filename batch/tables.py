@@ -133,7 +133,7 @@ def _sheet_heads(sheets: Iterable[Sheet]) -> Iterator[_Head]:
 
 
 def _text_heads(location: Location, content: bytes) -> Iterator[_Head]:
-    if b"\0" in content[:8]:  # UTF-16
+    if b"\0" in content[:8]:  # UTF-16 with no byte-order mark
         raise UnicodeError
     if not re.search(rb"\S", content):
         raise BoxrecError(f"{location} is empty")
@@ -250,6 +250,9 @@ def _any_rows(location: Location, content: bytes, separator: str, header: _Heade
 
 
 def _text(content: bytes) -> bytes:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Excel's "Unicode Text"
+        with suppress(UnicodeError):
+            content = content.decode("utf-16").encode()
     content = content.removeprefix(codecs.BOM_UTF8)
     # Excel takes this line as a setting, and does not count it as a row.
     setting = re.match(rb'(?i)"?sep=.[^\w\r\n]*(\r\n?|\n|$)', content)

@@ -51,6 +51,11 @@ def test_a_sheet_reads_back_however_it_is_saved(
     assert read((start.format(separator) + text.getvalue()).replace("\n", newline)) == expected
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_unicode_text_is_known_by_its_byte_order_mark(read, encoding):
+    assert read("\ufeffid\titem_name\r\n1\tcafé\r\n".encode(encoding)) == [(2, "1", "café", None, None)]
+
+
 def test_bare_quotes_are_text(read):
     rows = read('id,item_name\n1,32" waist\n2, "a, b" \n3,34" waist')
     assert [row[:3] for row in rows] == [(2, "1", '32" waist'), (3, "2", "a, b"), (4, "3", '34" waist')]
@@ -74,6 +79,7 @@ def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monke
         (b"PK\x03\x04 cut off", "cannot read"),
         (b"PAR1 cut off", "cannot read"),
         ("<rss><item>", "cannot read"),
+        ('<?xml version="1.0" encoding="ansi"?><rss/>', "unknown encoding"),
         ("sep=;\n", "is empty"),
         ("a,b\n1,2\n", "no header row; it needs the columns id,item_name"),
         ("Title\nid;note\n", 'row 2: the header has no column "item_name"'),
