@@ -15,6 +15,13 @@ _SHADES = "light dark pale deep bright off heather washed dusty sky royal forest
 _COLOUR = rf"(?i)\b(?:(?:{'|'.join(_SHADES.split())})[ -])?(?:{'|'.join(_COLOURS.split())})\b"
 
 
+def without_last_colours(title: pl.Expr) -> pl.Expr:
+    """`Chelsea Boot Black/Tan` is a name that ends in "Boot", but `Shoe Cream` is no shoe."""
+    colour = _COLOUR.replace(r"\b", "")
+    shorter = title.str.replace(rf" {colour}(?:[ /&-]+{colour})*$", "")
+    return pl.when(title.str.contains("(?i)cream$")).then(title).otherwise(shorter)
+
+
 def find_styles(rows: pl.DataFrame) -> pl.DataFrame:
     """Products share a style if they have one brand, slot and name, and each has a colour of its own."""
     title = pl.col("title")

@@ -6,6 +6,7 @@ from functools import cache
 import polars as pl
 
 from boxrec.batch.catalogue.audiences import Phrases, audience, occasions, speaks_of_wear
+from boxrec.batch.catalogue.colourways import without_last_colours
 from boxrec.batch.catalogue.garments import NO_SLOT
 from boxrec.batch.catalogue.mapping import FIELDS, Mapping
 from boxrec.batch.catalogue.phrases import AND, CLAUSE, ENTRY, phrases_in
@@ -85,7 +86,7 @@ def _phrases(rows: pl.DataFrame) -> pl.DataFrame:
             of("category", AND),
             of("taxonomy", AND),
             of("tags", ENTRY, pl.col("tags").str.replace_all(r"\|", ENTRY)),
-            of("title", CLAUSE),
+            of("title", CLAUSE, without_last_colours(pl.col("title"))),
             of("description", AND, pl.col("description").str.extract(_OPENING, 0)),
             rows["size"].is_not_null(),
         ]

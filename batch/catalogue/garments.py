@@ -68,7 +68,7 @@ _GARMENTS = {
     "outerwear": """
         *jacket, *coat, blazer, parka, anorak, trench?, bomber?, puffer?, windbreaker, windcheater, gilet,
         bodywarmer, poncho, cape?, cloak, shacket, tuxedo?, softshell??, mac??, duster??, *jacke, *jacken,
-        *mantel, sakko, jas, jassen, *jacka, *jackor, *jakke""",
+        *mantel, sakko, jas, jassen, *jacka, *jackor, *jakke, coatigan, shirt jac""",
     "outerwear bottom": "outerwear, outwear",
     "outerwear top": "vest, waistcoat, weste",
     "outerwear top dress none": "kimono?",
@@ -137,7 +137,8 @@ _OTHER_GOODS = {
         bag strap, bag charm""",
     "shoe care": """
         shoelace, shoe lace, laces, insole, shoe care, shoe tree, shoe horn, shoe cream, shoe polish,
-        shoe cover, shoe accessory, shoe bag, boot bag, cleaner, cleaning kit, care kit, protector""",
+        shoe cover, shoe accessory, shoe bag, boot bag, cleaner, cleaning kit, care kit, protector,
+        shoe brush, shoe box, boot jack, boot wax, sneaker wipe""",
     "gift cards": "gift card, giftcard, gift certificate, gift voucher, voucher, gutschein, carte cadeau",
     "other goods": """
         mug, cup?, bottle, tumbler, flask, candle, poster, art print, wall art, sticker, decal, magnet,
@@ -155,7 +156,7 @@ _OTHER_GOODS = {
         harness?, leash, other goods, baby transport, baby carrier, baby health, baby safety,
         nursing & feeding, pet supply, home & garden, health & beauty, sporting goods, toys & games,
         arts & entertainment, office supply, vehicles & parts, cameras & optics, business & industrial,
-        hardware?, software, media?""",
+        hardware?, software, media?, tree skirt, bed skirt, shirt stay, quilt?""",
 }
 _LEADING_GOODS = {
     "swimwear": """
@@ -217,3 +218,5 @@ NOUNS: dict[str, Noun] = {
 
 # Shops file these with their shoes and bags, so a title that names one outweighs a type.
 FILED_WITH_CLOTHES = ("wallets and cases", "shoe care", "socks", "gift cards")
+# These have sizes and titles such as "Triangle Top", so a tag that names one outweighs a title.
+NAMED_LIKE_CLOTHES = ("swimwear", "nightwear", "underwear", "shoe care")

@@ -6,7 +6,7 @@ from functools import cache, reduce
 from itertools import groupby, pairwise, takewhile
 
 from boxrec.batch.catalogue.audiences import Phrases
-from boxrec.batch.catalogue.garments import FILED_WITH_CLOTHES, NO_SLOT, NOUNS, Certainty
+from boxrec.batch.catalogue.garments import FILED_WITH_CLOTHES, NAMED_LIKE_CLOTHES, NO_SLOT, NOUNS, Certainty
 from boxrec.batch.catalogue.phrases import AND, CLAUSE, ENTRY, LAST, LEVEL, WITH
 
 
@@ -38,9 +38,17 @@ def read_product(
         return titled
     # Tags are often a title's words: "shirt" on a shirt dress, "dress" on a dress belt.
     echoes = any(NOUNS[phrase].slots == tagged.slots for phrase in title if phrase in NOUNS)
-    if titled.is_sure and (titled.has_no_slot or echoes):
+    # They also name themes and trimmings: "music" on a band's tee, "belt" on a trench coat.
+    is_theme = is_worn and tagged.has_no_slot and tagged.name not in NAMED_LIKE_CLOTHES
+    if titled.is_sure and (titled.has_no_slot or echoes or is_theme):
         tagged = Reading()
-    reading = reduce(_narrowed, (read_paths(kind), read_paths(taxonomy), tagged, titled))
+    # A type such as "Fleece" or "Cargo" only hints, so it cannot contradict "Joggers" or "Jacket".
+    filed = (
+        each
+        for each in (read_paths(kind), read_paths(taxonomy))
+        if each.is_sure or not titled.is_sure or set(each.slots) & set(titled.slots)
+    )
+    reading = reduce(_narrowed, (*filed, tagged, titled))
     described = _title(_before_with(opening), is_worn=False)
     # A description names other garments too, so it only fills a blank or says which kind of "vest".
     is_relevant = reading.name in described.name.split() if reading else is_worn

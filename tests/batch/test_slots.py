@@ -32,6 +32,7 @@ TITLES = {
         "Short Boot",
         "Suede Oxford",
         "Cap Toe Derby",
+        "Chelsea Boot Black/Light Grey",
     ],
     "dress": [
         "Shirt Dress",
@@ -67,6 +68,7 @@ TITLES = {
             "Dressing Gown",
             "Address Book",
             "The Amelia",
+            "Shoe Cream",
         ),
     ],
 }
@@ -97,6 +99,12 @@ SOURCES = [
     ("", "", "shirt, summer", "Shirt Dress", "dress"),
     ("", "", "summer dress", "Straw Hat", None),
     ("", "", "top seller, wear with jeans", "Amelia", None),
+    ("Fleece", "", "", "Fleece Joggers", "bottom"),
+    ("Fleece", "", "", "Fleece Blanket", None),
+    ("Cargo", "", "", "Amelia", "bottom"),
+    ("Mens", "", "music, band", "Tour Tee", "top"),
+    ("Womens", "", "swim", "Triangle Top", None),
+    ("", "", "toys", "Teddy Dress", None),
     ("", "", "tops, bottoms", "Wool Coat", "outerwear"),
 ]
 
