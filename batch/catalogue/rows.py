@@ -62,6 +62,11 @@ def slug(text: pl.Expr) -> pl.Expr:
     return words.str.strip_chars("-").replace("", None)
 
 
+def one_a_line(addresses: pl.Expr) -> pl.Expr:
+    """A comma within a URL, as in `w_600,h_800`, divides nothing."""
+    return addresses.str.replace_all(r"\s*(?:[\n|;]|,\s)\s*|,(https?://|s3://)", "\n$1")
+
+
 def unescaped(text: pl.Expr) -> pl.Expr:
     """Exports put an apostrophe before a cell that a spreadsheet would take for a number or a formula."""
     return text.str.strip_prefix("'")

@@ -8,7 +8,16 @@ from typing import Any
 
 import polars as pl
 
-from boxrec.batch.catalogue.rows import COLUMNS, is_sound, looked_up, once_each, reason, reject, slug
+from boxrec.batch.catalogue.rows import (
+    COLUMNS,
+    is_sound,
+    looked_up,
+    once_each,
+    one_a_line,
+    reason,
+    reject,
+    slug,
+)
 from boxrec.shared.items import Item, Variant
 
 _OF_A_VARIANT = ("size", "price", "stock", "variant_id", "sku")
@@ -32,7 +41,9 @@ def share_item_cells(rows: pl.DataFrame) -> pl.DataFrame:
 def check_variants(rows: pl.DataFrame) -> pl.DataFrame:
     """Rejects the rows that contradict or repeat an earlier row with their id."""
     is_variant = pl.col("id").is_duplicated()
-    variants = rows.select("row", "id", "size", "problem", *_MUST_AGREE).filter(is_sound).filter(is_variant)
+    rows = rows.with_row_index("line")  # a row of the file may stand for several sizes
+    variants = rows.select("line", "row", "id", "size", "problem", *_MUST_AGREE)
+    variants = variants.filter(is_sound).filter(is_variant)
     variants = variants.with_columns(
         once_each(variants[name], slug(pl.col(name)).fill_null("any")) for name in _MUST_AGREE
     )
@@ -40,20 +51,20 @@ def check_variants(rows: pl.DataFrame) -> pl.DataFrame:
     variants = reject(firsts, *map(_disagreement, _MUST_AGREE))
 
     size = pl.col("size")
-    first_row = pl.col("row").first().over("id", size.str.to_lowercase(), is_sound)
+    earliest = pl.col("line", "row").first().over("id", size.str.to_lowercase(), is_sound)
     some_sized = (size.is_not_null() & is_sound).any().over("id")
     variants = reject(
-        variants.with_columns(first_row=first_row),
+        variants.with_columns(earliest.name.prefix("first_")),
         reason(size.is_null() & some_sized, "size is blank, though other rows with this id have one"),
         reason(
-            pl.col("row") != pl.col("first_row"),
+            pl.col("line") != pl.col("first_line"),
             "repeats the {} of row {}",
             pl.when(size.is_null()).then(pl.lit("id")).otherwise(pl.lit("id and size")),
             "first_row",
         ),
     )
-    rejected = variants.filter(~is_sound).select("row", clash="problem")
-    return reject(looked_up(rows, rejected, "row"), pl.col("clash")).drop("clash")
+    rejected = variants.filter(~is_sound).select("line", clash="problem")
+    return reject(looked_up(rows, rejected, "line"), pl.col("clash")).drop("line", "clash")
 
 
 def _disagreement(name: str) -> pl.Expr:
@@ -112,7 +123,7 @@ def _shared(column: pl.Series, blank: str | None) -> Iterator[Any]:
 
 
 def _other_photos(firsts: pl.DataFrame) -> list[str | None]:
-    """One a line. A comma within a URL, as in `w_600,h_800`, divides nothing."""
-    lines = pl.col("more_images").str.replace_all(r"\s*(?:[\n|;]|,\s)\s*|,(https?://|s3://)", "\n$1")
+    """One a line."""
+    lines = one_a_line(pl.col("more_images"))
     every = (pl.col("image") + "\n" + lines).str.extract_all(".+").list.unique(maintain_order=True)
     return firsts.select(every.list.slice(1, MOST_PHOTOS - 1).list.join("\n")).to_series().to_list()

@@ -123,6 +123,7 @@ def test_options_are_known_by_name_or_value(read):
         "Taglia": "Italian 42",
         "Logo": "Yes",
         "Pick": "Small",
+        "EU": "41",
     }
     items = read(
         [
@@ -131,7 +132,8 @@ def test_options_are_known_by_name_or_value(read):
         ]
     ).items
     assert [(item.id, item.variants[0].size) for item in items] == [
-        *(("p0", None), ("p1", "UK 8"), ("p2", "IT 42"), ("p3--logo-yes", None), ("p4", "S"))
+        *(("p0", None), ("p1", "UK 8"), ("p2", "IT 42"), ("p3--logo-yes", None), ("p4", "S")),
+        ("p5", "EU 41"),
     ]
 
 
@@ -278,6 +280,58 @@ def test_woocommerce_variations_take_what_they_lack_from_their_parent(read):
     assert {row: causes[row] in reason for row, reason in reasons(catalogue).items()} == dict.fromkeys(
         causes, True
     )
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_open_size_gives_way_to_the_variations_that_name_one(read, step):
+    parent = {"SKU": "anna", "Categories": "Skirts", "Images": "a.jpg", "Attribute 1 name": "Size"}
+    rows = [
+        woo("10", "variable", **parent, **{"Attribute 1 value(s)": "S, Large, XL"}),
+        *(variation(size, "Red", size, **{"Regular price": "35"}) for size in ("L", "XL")),
+        variation("any", "Red"),
+    ]
+    catalogue = read(rows[::step])
+    assert {one.size: one.price for one in catalogue.items[0].variants} == {"S": 3000, "L": 3500, "XL": 3500}
+    assert not catalogue.problems
+
+
+def test_a_size_that_a_product_lists_twice_is_sold_once(read):
+    sizes = {"Attribute 1 name": "Size", "Attribute 1 value(s)": "S, Small, M"}
+    (item,) = read([woo("1", "simple", Name="Tee", Images="a.jpg", **sizes)]).items
+    assert [one.size for one in item.variants] == ["S", "M"]
+
+
+def test_sale_dates_are_read_as_spreadsheets_save_them(read):
+    prices = {
+        ("1/2/2020 0:00", "12/31/2099 11:59 PM"): 2500,
+        ("01.02.2020", ""): 2500,
+        ("", "31/12/20 23:59"): 3000,
+        ("2/1/99", ""): 3000,
+        ("soon", "2020-06-30"): 3000,
+        ("", "soon"): None,
+    }
+    names = "Date sale price starts", "Date sale price ends"
+    cells = {"Name": "Tee", "Images": "a.jpg", "Sale price": "25"}
+    rows = [
+        woo(str(n), "simple", **cells, **dict(zip(names, dates, strict=True)))
+        for n, dates in enumerate(prices)
+    ]
+    found = {item.id: item.variants[0].price for item in read(rows).items}
+    assert [found.get(row["ID"]) for row in rows] == list(prices.values())
+
+
+def test_a_google_colour_takes_no_photo_that_another_colour_has(read):
+    galleries = [
+        ("g", "red", "blue.jpg, all.jpg, back.jpg"),
+        ("g", "blue", "all.jpg"),
+        ("h", "red", "all.jpg"),
+    ]
+    rows = [
+        {"id": group + colour, "item_group_id": group, "title": "Tee", "price": "5 USD", "color": colour}
+        | {"image_link": f"{colour}.jpg", "additional_image_link": gallery}
+        for group, colour, gallery in galleries
+    ]
+    assert [item.photos for item in read(rows).items] == [("back.jpg",), (), ("all.jpg",)]
 
 
 BOOT = {

@@ -5,7 +5,7 @@ import polars as pl
 from boxrec.batch.catalogue.formats.options import in_system, item_id
 from boxrec.batch.catalogue.formats.sales import within_dates
 from boxrec.batch.catalogue.formats.taxonomy import spelt_out
-from boxrec.batch.catalogue.rows import looked_up, once_each, reason, reject, rounded, slug
+from boxrec.batch.catalogue.rows import looked_up, once_each, one_a_line, reason, reject, rounded, slug
 from boxrec.batch.catalogue.settings import Settings
 from boxrec.batch.tables import Layout, Table
 from boxrec.shared.sizes import system_in
@@ -52,6 +52,7 @@ def translate(table: Table, settings: Settings) -> pl.DataFrame:
     )
     dates = pl.col("sale dates").str.split_exact("/", 1).struct.rename_fields(["sale starts", "sale ends"])
     rows = _with_sizes(_with_ids(within_dates(rows.with_columns(dates.struct.unnest()))))
+    rows = _with_own_photos(rows)
     available = pl.lit(once_each(rows["availability"], slug(pl.col("availability")).str.replace_all("-", "")))
     return rows.with_columns(
         image="image_link",
@@ -74,6 +75,27 @@ def _with_ids(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(
         id=pl.when(is_size).then(item_id("id", *versions)).otherwise("variant_id"),
         product=pl.coalesce("product", "variant_id"),
+    )
+
+
+def _with_own_photos(rows: pl.DataFrame) -> pl.DataFrame:
+    """Feeds often give each colour the product's whole gallery, whose plainest photo may be of another."""
+    items = rows.select("id", "product", "colour", "image_link", "more_images")
+    if not items["more_images"].count():
+        return rows
+    colours = pl.col("colour").n_unique()
+    every = pl.concat_str("image_link", one_a_line(pl.col("more_images")), separator="\n", ignore_nulls=True)
+    own = (
+        items.unique("id", keep="first")
+        .filter(colours.over("product") > 1)
+        .select("id", "product", "colour", photo=every.str.split("\n"))
+        .explode("photo", empty_as_null=True)
+        .with_columns(photo=pl.when(colours.over("product", "photo") == 1).then("photo"))
+        .group_by("id")
+        .agg(own=pl.col("photo").str.join("\n"))
+    )
+    return rows.with_columns(
+        more_images=pl.coalesce(looked_up(items.select("id"), own, "id")["own"], "more_images")
     )
 
 

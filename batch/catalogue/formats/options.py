@@ -79,5 +79,5 @@ def _sorted(name: str | None, value: str | None) -> tuple[str | None, str | None
     if any(each in key for each in _FIT):
         return None, None, value, None
     if is_size(value):
-        return None, size_name(value), None, None
+        return None, in_system(value, system_in(name or "")), None, None
     return (value, None, None, None) if key in ("", "title") else (None, None, None, f"{name}: {value}")

@@ -52,6 +52,7 @@ LAYOUT = Layout(
         "variant image": ("Variant Image", "Variant image URL"),
     },
 )
+_FALSE = ("false", "no", "0", "falsch", "faux", "falso", "onwaar", "falskt")  # as spreadsheets translate it
 _NO_QUANTITY = (
     "stock is tracked but has no quantity, so it counts as sold out: "
     "export Products > Inventory from Shopify, and pass that file as --inventory"
@@ -90,7 +91,7 @@ def _described(products: pl.DataFrame) -> pl.DataFrame:
         listed_colour=pl.col("listed_colour").str.replace_all(r"\s*;\s*", "/"),
         unlisted=pl.coalesce(
             reason(status != "active", "is not on sale: its status is {}", status),
-            reason(is_one_of("published", "false", "no", "0"), "is not on sale: it is not published"),
+            reason(is_one_of("published", *_FALSE), "is not on sale: it is not published"),
             reason(is_one_of("gift card", "true"), "is a gift card"),
         ),
     ).drop("google category", "target gender", "target age", "status", "published", "gift card")

@@ -13,9 +13,20 @@ from boxrec.batch.catalogue.formats.options import (
     sort_options,
 )
 from boxrec.batch.catalogue.formats.sales import within_dates
-from boxrec.batch.catalogue.rows import is_one_of, looked_up, reason, reject, rounded, slug, unescaped
+from boxrec.batch.catalogue.rows import (
+    is_one_of,
+    is_sound,
+    looked_up,
+    once_each,
+    reason,
+    reject,
+    rounded,
+    slug,
+    unescaped,
+)
 from boxrec.batch.catalogue.settings import Settings
 from boxrec.batch.tables import Layout, Table
+from boxrec.shared.sizes import size_key
 
 _OPTIONS = {
     f"option {number} {part}": (f"Attribute {number} {heading}",)
@@ -60,11 +71,20 @@ def translate(table: Table, settings: Settings) -> pl.DataFrame:
         rows.filter(~is_variation, ~(_is("variable") & has_variations)),
         reason(_is("variable"), "has no variations in this file: export them with it"),
         reason(_is("grouped"), "is a group of other products"),
-    ).with_columns(colour="listed_colour", id="product", sizes=_entries(pl.col("size")))
+    ).with_columns(colour="listed_colour", id="product", sizes=_entries(pl.col("size")), is_open=False)
     # A variation that leaves its size open, like a simple product, comes in every size listed.
-    return pl.concat(_finished(each, settings) for each in (variations, products)).sort(
-        "row", maintain_order=True
-    )
+    rows = pl.concat(_finished(each, settings) for each in (variations, products))
+    return _without_covered_sizes(rows).sort("row", maintain_order=True)
+
+
+def _without_covered_sizes(rows: pl.DataFrame) -> pl.DataFrame:
+    """An open size gives way to a variation that names that size, as a dearer XXL does."""
+    is_open = pl.col("is_open")
+    sizes = rows.select("id", "size", "is_open", "problem").with_row_index("line")
+    sizes = sizes.filter(is_sound, pl.col("id").is_in(pl.col("id").filter(is_open).implode()))
+    sizes = sizes.with_columns(once_each(sizes["size"], pl.col("size").map_elements(size_key, pl.String)))
+    covered = sizes.filter(is_open, ~is_open.all().over("id", "size"))["line"]
+    return rows.remove(pl.row_index().is_in(covered.implode())).drop("is_open")
 
 
 def _finished(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
@@ -76,7 +96,7 @@ def _finished(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     )
     return rows.select(
         *("row", "problem", "id", "colour", "price", "sale_price", "image", "more_images", "variant_id"),
-        "sku",
+        *("sku", "is_open"),
         *_INHERITED,
         size="sizes",
         stock=_stock(),
@@ -157,6 +177,7 @@ def _with_parents(variations: pl.DataFrame, parents: pl.DataFrame) -> pl.DataFra
     return rows.with_columns(
         image=pl.coalesce(pl.col("image").min().over("id"), "parent image"),
         more_images=pl.when(is_alone).then("parent more_images"),
+        is_open=pl.col("size").is_null() & pl.col("parent size").is_not_null(),
         sizes=pl.when(pl.col("size").is_null())
         .then(_entries(pl.col("parent size")))
         .otherwise(pl.concat_list("size")),
