@@ -167,7 +167,7 @@ def made(box: Flags, outfits: Integers) -> Flags:
     for outfit in range(len(outfits)):
         has_all = True
         for column in range(outfits.shape[1]):
-            has_all &= (outfits[outfit, column] < 0) | box[outfits[outfit, column]]
+            has_all &= outfits[outfit, column] < 0 or box[outfits[outfit, column]]
         is_made[outfit] = has_all
     return is_made
 
