@@ -8,7 +8,7 @@ import numpy as np
 
 from boxrec.serve.index import Index
 from boxrec.serve.rules import Ban, Block, Boost, Pin, Rule, Selection
-from boxrec.shared.items import Slot, SlotPair
+from boxrec.shared.items import SLOT_PAIRS, Slot, SlotPair
 from boxrec.shared.matches import Numbers, Scores
 
 
@@ -44,7 +44,9 @@ class Merchandising:
         by_slots = defaultdict(list)
         for (first, second), matches in verdicts.items():  # rows are in order of slot
             by_slots[slots[first], slots[second]].append((first, second, matches))
-        self.pairs: dict[SlotPair, Numbers] = {pair: np.array(some).T for pair, some in by_slots.items()}
+        self.pairs: dict[SlotPair, Numbers] = {
+            pair: np.array(by_slots[pair]).T for pair in SLOT_PAIRS if pair in by_slots
+        }
 
     def overrule(self, pair: SlotPair, rows: Numbers, columns: Numbers, scores: Scores, least: int) -> None:
         """A banned pair gets 0, and a forced one no less than the `least` score that matches."""
