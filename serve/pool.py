@@ -7,7 +7,7 @@ import numpy as np
 from boxrec.serve.assembly import Shape, matches_among
 from boxrec.serve.narrowing import Weights, narrow
 from boxrec.serve.retrieval import NO_CANDIDATES, UNIT, Candidates, nearest, preferred, retrieve
-from boxrec.serve.shelf import Rows, Shelf
+from boxrec.serve.shelf import NO_ROWS, Rows, Shelf
 from boxrec.serve.wishes import Wishes
 from boxrec.shared.compiled import compiled
 from boxrec.shared.items import Slot
@@ -19,6 +19,7 @@ WIDE: dict[Slot, int] = {"top": 256, "bottom": 80, "shoes": 64, "dress": 192, "o
 POOL: dict[Slot, int] = {"top": 32, "bottom": 10, "shoes": 8, "dress": 24}
 PER_COLOUR: dict[Slot, int] = {"top": 3, "bottom": 2, "shoes": 2, "dress": 3}  # in the pool, with variety
 ENOUGH = 6  # items of a slot, short of which that limit is lifted
+COPIES = 8  # of one photo in a wide list, where more would crowd out the other photos
 TASTE = 2.0  # how fast an item's weight falls with its distance
 EVEN = 0.5  # with variety, this share of the mean price is added to each, so that the cheapest gain less
 
@@ -29,7 +30,11 @@ def wide_list(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     if wishes.open_places(slot)[1] <= 0:
         return NO_CANDIDATES
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
-    return nearest(shelf, found, WIDE[slot], wishes.variety)
+    wide = nearest(shelf, found, WIDE[slot], wishes.variety)
+    is_full = wishes.variety and len(wide.rows) == WIDE[slot]
+    if is_full and len(shelf.likeness.distinct(slot, wide.rows, NO_ROWS, ENOUGH)) < ENOUGH:
+        return nearest(shelf, _cheapest_copies(shelf, found), WIDE[slot], one_each=True)
+    return wide
 
 
 def best_connected(shelf: Shelf, wishes: Wishes) -> Pool:
@@ -46,6 +51,13 @@ def weights_of(found: Candidates, wishes: Wishes) -> Weights:
     """Nearer and cheaper is heavier. With variety, being below its share of the budget gains nothing."""
     floor, even = (wishes.budget // wishes.max_items, EVEN) if wishes.variety else (0, 0.0)
     return _weights(found.prices, found.distances, wishes.budget, floor, even)
+
+
+def _cheapest_copies(shelf: Shelf, found: Candidates) -> Candidates:
+    photos = shelf.vectors[found.rows, :8].view(np.int64).ravel()  # a vector's start tells photos apart
+    order = np.lexsort((found.prices, photos))
+    places = np.arange(len(order)) - photos[order].searchsorted(photos[order])
+    return found.take(np.sort(order[places < COPIES]))
 
 
 def _narrowed(shelf: Shelf, wishes: Wishes, shape: Shape, lists: Pool) -> dict[Slot, Candidates]:

@@ -71,8 +71,8 @@ class Wishes(Struct, frozen=True, gc=False):
         return replace(self, excluded=excluded)
 
 
-def filtered(shelf: Shelf, request: Filters, named: list[int]) -> Wishes:
-    """The `named` items decide the audience, where the request does not."""
+def filtered(shelf: Shelf, request: Filters, named: list[int], held: Sequence[int] = ()) -> Wishes:
+    """The `named` items decide the audience, where the request does not, and the `held` ones a tie."""
     excluded = np.zeros(len(shelf.ids), np.bool_)
     for id in request.exclude:  # one that has left the catalogue is excluded already
         for row in shelf.rows_named(id):
@@ -85,7 +85,7 @@ def filtered(shelf: Shelf, request: Filters, named: list[int]) -> Wishes:
         for word in set(map(word_key, words)):
             excluded[shelf.words[column].rows(word)] = True
     return Wishes(
-        audience=_audience(shelf, request, named),
+        audience=_audience(shelf, request, named, held),
         occasion=word_key(request.occasion or "") or None,
         price_ranges={
             slot: (ceil_minor(low, shelf.currency), min(ceil_minor(high, shelf.currency), SOLD_OUT))
@@ -101,10 +101,11 @@ def resolve(shelf: Shelf, request: Terms, budget: float | None, kept: Sequence[F
     liked = [locate(shelf, id, "liked").row for id in request.liked]
     owned = {locate(shelf, id, "owned").row for id in request.owned}
     wanted = [locate(shelf, id, "include") for id in request.include]
-    if clashing := [found.row for found in wanted if shelf.ids[found.row] in request.exclude]:
+    unwanted = {row for id in request.exclude for row in shelf.rows_named(id)} if wanted else set()
+    if clashing := [found.row for found in wanted if found.row in unwanted]:
         raise RequestError("invalid_field", f'"{shelf.ids[clashing[0]]}" is also in exclude', "include")
     included = {row: size for row, size in (*wanted, *kept) if row not in owned}
-    wishes = filtered(shelf, request, list({*liked, *owned, *included}))
+    wishes = filtered(shelf, request, list(set(liked)), [*owned, *included])
 
     asked = {shelf.slots[row] for row in (*liked, *included)}
     asked.update(slot for slot, (least, _) in request.counts.items() if least)
@@ -119,18 +120,21 @@ def resolve(shelf: Shelf, request: Terms, budget: float | None, kept: Sequence[F
         budget=NO_LIMIT if budget is None else min(floor_minor(budget, shelf.currency), NO_LIMIT),
         max_items=request.max_items,
         counts=request.counts,
-        shapes=_shapes(request, named, any(shelf.slots[row] == "dress" for row in owned)),
+        shapes=_shapes(request, named, {shelf.slots[row] for row in owned}),
         layers=tuple(slot for slot in LAYERS if slot in layers),
         variety=request.variety,
     )
 
 
 def locate(shelf: Shelf, id: str, field: str) -> Found:
-    """A product's id stands for its first colourway that is for sale."""
+    """A product's id stands for its first colourway that is for sale, and a SKU of several sizes for any."""
     found = shelf.find(id)
     if not found:
         raise RequestError("unknown_item", f'there is no item "{id}"', field)
-    return found[0] if len(found) == 1 else min(found, key=lambda one: shelf.prices[one.row] == SOLD_OUT)
+    if len(found) == 1:
+        return found[0]
+    first = min(found, key=lambda one: shelf.prices[one.row] == SOLD_OUT)
+    return first if sum(one.row == first.row for one in found) == 1 else Found(first.row, None)
 
 
 def by_slot(shelf: Shelf, rows: Iterable[int]) -> dict[Slot, Rows]:
@@ -144,23 +148,26 @@ def all_rows(slots: BySlot) -> list[int]:
     return [row for rows in slots.values() for row in rows.tolist()]
 
 
-def _shapes(request: Terms, named: set[Slot], owns_dress: bool) -> tuple[Shape, ...]:
+def _shapes(request: Terms, named: set[Slot], owned: set[Slot]) -> tuple[Shape, ...]:
     if request.shapes:
         return tuple(
             shape for name, shape in (("separates", SEPARATES), ("dress", DRESS)) if name in request.shapes
         )
-    if "dress" in named and named.isdisjoint(("top", "bottom")):
+    if "dress" in named and named.isdisjoint(("top", "bottom")) and not owned >= {"top", "bottom"}:
         return (DRESS,)
-    return (SEPARATES, DRESS) if "dress" in named or owns_dress else (SEPARATES,)
+    return (SEPARATES, DRESS) if "dress" in named | owned else (SEPARATES,)
 
 
-def _audience(shelf: Shelf, request: Filters, named: list[int]) -> Audience:
-    """The one asked for, else that of most named items, else the catalogue's largest."""
-    best, most, rows = shelf.audiences[0], -1, np.array(named, np.int64)
-    for audience in shelf.audiences:
-        if request.gender in (None, audience.gender) and request.age_group in (None, audience.age_group):
-            if (suited := np.count_nonzero(shelf.suits[audience][rows])) > most:
-                best, most = audience, int(suited)
-            if most == len(rows):
-                break
-    return best
+def _audience(shelf: Shelf, request: Filters, named: list[int], held: Sequence[int]) -> Audience:
+    """The one asked for, else that of most named items, then of most held ones, else the largest."""
+
+    def suited(audience: Audience) -> tuple[int, int]:
+        suits = shelf.suits[audience].item
+        return sum(map(suits, named)), sum(map(suits, held))
+
+    allowed = (
+        audience
+        for audience in shelf.audiences
+        if request.gender in (None, audience.gender) and request.age_group in (None, audience.age_group)
+    )
+    return max(allowed, key=suited)

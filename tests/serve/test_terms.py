@@ -11,9 +11,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import boxrec
-from tests.serve.toys import LAYERS, SHAPES, SIZES
+from tests.serve import toys as toymaker
+from tests.serve.toys import LAYERS, SHAPES, SIZES, make_toy
 
 seeds = st.integers(0, 10**9)
 MOST_SHARE = {"top": 6 / 16, "bottom": 5 / 16, "shoes": 4 / 16, "dress": 10 / 16}
@@ -262,6 +264,54 @@ def test_a_product_id_or_a_sku_stands_for_its_item(roomy):
     assert next(item for item in sized.items if item.id == top).variant.size == "M"
 
 
+def toy_with(monkeypatch, folder, fields):
+    """All its pairs match, and each item has the `fields` that a function gives for it."""
+    plain = toymaker._item
+    monkeypatch.setattr(toymaker, "_item", lambda *given: replace(item := plain(*given), **fields(item)))
+    return make_toy(folder, 0, least_score=100)
+
+
+def test_liked_items_decide_the_audience_before_owned_ones(monkeypatch, tmp_path):
+    toy = toy_with(monkeypatch, tmp_path, lambda item: {"gender": "men" if "0" in item.id else "women"})
+    assert toy.ask("box", budget=99, liked=["top0"], owned=["top1", "shoes1"]).gender == "men"
+    assert toy.ask("box", budget=99, liked=["top0", "top1"], owned=["shoes0"]).gender == "men"
+
+
+def test_a_sku_that_all_sizes_share_fixes_none(monkeypatch, tmp_path):
+    def variants(item):
+        return {"variants": tuple(replace(one, stock=1, sku=f"sku-{item.id}") for one in item.variants)}
+
+    toy = toy_with(monkeypatch, tmp_path, variants)
+    box = toy.ask("box", budget=200, include=["sku-top0"], sizes={"top": ["M"]})
+    assert {item.variant.size for item in box.items if item.slot == "top"} == {"M"}
+
+
+def test_a_box_for_a_dress_lists_the_outfits_of_owned_separates(roomy):
+    owned = ["top0", "bottom0"]
+    box = roomy.ask("box", budget=99, liked=["dress0"], owned=owned)
+    assert "dress" in slots_of(box)
+    made = roomy.outfits([item.id for item in box.items] + owned, SHAPES)
+    assert {tuple(outfit.items) for outfit in box.outfits} == made
+
+
+def test_copies_of_one_photo_do_not_crowd_out_the_others(monkeypatch, tmp_path):
+    def write_items(store, number, items, records, vectors):
+        shoes = np.flatnonzero([item.slot == "shoes" for item in items])
+        vectors[shoes] = vectors[shoes[np.arange(len(shoes)) % 3]]
+        return plain(store, number, [replace(item, category="") for item in items], records, vectors)
+
+    plain = toymaker.write_items
+    monkeypatch.setattr(toymaker, "write_items", write_items)
+    toy = make_toy(tmp_path, 0, SIZES | {"shoes": 450}, least_score=100)
+    assert slots_of(toy.ask("box", budget=999, liked=["shoes0"]))["shoes"] == 3
+
+
+def test_a_pin_of_two_tops_is_no_look(roomy):
+    toy = roomy.fresh({"action": "pin", "items": [top := "top5", "top6"]})
+    assert all(toy.price(id, {}) for id in (top, "top6"))
+    assert toy.ask("look", item=top).outfits == roomy.ask("look", item=top).outfits
+
+
 def test_sizes_and_words_ignore_letter_case(roomy):
     box = roomy.ask(
         "box", budget=200, sizes={"top": [" m"]}, exclude_brands=["ASH"], exclude_colours=["Red "]
@@ -276,6 +326,7 @@ def test_sizes_and_words_ignore_letter_case(roomy):
         ({"owned": ["nothing"]}, "owned"),
         ({"include": ["nothing"]}, "include"),
         ({"include": ["top1"], "exclude": ["top1"]}, "include"),
+        ({"include": ["top1"], "exclude": ["p/top1"]}, "include"),
         ({"counts": {"top": (3, 2)}}, "counts"),
         ({"counts": {"bag": (9, 9)}}, "counts"),
         ({"shapes": []}, "shapes"),
