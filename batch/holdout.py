@@ -51,9 +51,9 @@ def split(
         if not any(pair.good for pair in kept):
             kept, held = pairs, []
         training[name], held_out[name] = kept, _with_false_pairs(held, kept, items, known, generator)
-    if not any(held_out.values()):
+    if {pair.good for pairs in held_out.values() for pair in pairs} != {True, False}:
         raise BoxrecError(
-            "no labels can be held out to calibrate on; label more styles, or pass other pairs as --valid"
+            "too few labels can be held out to calibrate on; label more styles, or pass others as --valid"
         )
     return training, held_out
 

@@ -120,7 +120,8 @@ class _Reader:
         item = self._item(id_)
         bought = _count("quantity", quantity or "1", 1)
         back = bought if word(status or "") in _UNDONE else _count("returned", returned or "0", bought)
-        self.orders[order][item.id] += bought if bought < 0 else bought - back
+        # A row that all went back may be the purchase itself, or may undo one on another row.
+        self.orders[order][item.id] += bought - back if bought > back else -abs(bought)
 
     def _item(self, id_: str) -> Item:
         # An order names what went in the cart, and boxrec's own exports put ' before an id such as -12.

@@ -42,10 +42,11 @@ def best(shelf: Shelf, wishes: Wishes, work: int = WORK, sketch: list[int] | Non
     for richer in _richer_wishes(shelf, wishes, sketch):
         choice = _choose(shelf, richer, work)
         if choice.outfits and _has_shapes(shelf, choice.outfits, richer.counts.keys() - wishes.counts.keys()):
-            # A layer that was only wished for takes money that might have made another outfit.
+            # A layer or a shape that was only wished for takes money that might have made another outfit.
             required = len(missing_layers(replace(wishes, layers=())))
             added = len(all_rows(richer.included)) - len(all_rows(wishes.included))
-            return choice._replace(optimal=choice.optimal and added == required)
+            is_free = added == required and richer.counts == wishes.counts
+            return choice._replace(optimal=choice.optimal and is_free)
     choice = _choose(shelf, wishes, work)
     if not choice.items and (cheapest := cheapest_box(shelf, wishes)) and cheapest.total <= wishes.budget:
         return _from_cheapest(shelf, wishes, cheapest.prices, work)

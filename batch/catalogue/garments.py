@@ -120,12 +120,12 @@ _OTHER_GOODS = {
         headband, headdress, turban, hijab, earmuff, top hat, *mutze, gorra, gorro, sombrero, casquette,
         *mossa, *mossor""",
     "accessories": """
-        belt?, belts, *scarf, scarves, shawl?, stole, snood, dupatta, bandana, bandanna, glove, mitten,
-        mitt, tie?, ties, necktie, bow tie, bowtie, pocket square, handkerchief, suspenders, braces,
+        belt?, belts, shawl?, stole, dupatta, bandana, bandanna, tie?, ties, necktie, bow tie, bowtie, pocket square, handkerchief, suspenders, braces,
         sash?, sunglasses, glasses, eyewear, goggle, umbrella, scrunchie, hair clip, hair tie,
         hair accessory, wig, mask?, apron, bib?, veil, keychain, key chain, keyring, key ring, lanyard,
-        pin?, patch?, badge, strap?, gaiter, warmer?, wristband, gurtel, schal, *handschuhe, cinturon,
-        bufanda, ceinture, echarpe, cintura??, sciarpa""",
+        pin?, patch?, badge, strap?, gaiter, warmer?, wristband, gurtel, cinturon,
+        ceinture, cintura??""",
+    "gloves and scarves": "glove, mitten, mitt, *handschuhe, *scarf, scarves, snood, schal, bufanda, echarpe, sciarpa",
     "jewellery": """
         jewelry, jewellery, necklace, bracelet, bangle, earring, ring?, rings, pendant, choker?, anklet,
         brooch, cufflink, cuff link, cuff??, charm?, watch?, watches, stud??, hoop??, chain??, locket,
@@ -153,7 +153,7 @@ _OTHER_GOODS = {
         donation, subscription, insurance, service?, sewing pattern, swatch, yarn?, dress form, mannequin,
         floor pump, bike pump, hand pump, air pump, breast pump, water tank, fish tank, spinning top,
         table top, golf tee, top cap, life jacket, dog coat, dog jacket, dog sweater, dog jumper,
-        harness?, leash, other goods, baby transport, baby carrier, baby health, baby safety,
+        dog hoodie, harness?, leash, other goods, baby transport, baby carrier, baby health, baby safety,
         nursing & feeding, pet supply, home & garden, health & beauty, sporting goods, toys & games,
         arts & entertainment, office supply, vehicles & parts, cameras & optics, business & industrial,
         hardware?, software, media?, tree skirt, bed skirt, shirt stay, quilt?""",
@@ -217,6 +217,13 @@ NOUNS: dict[str, Noun] = {
 }
 
 # Shops file these with their shoes and bags, so a title that names one outweighs a type.
-FILED_WITH_CLOTHES = ("wallets and cases", "shoe care", "socks", "gift cards")
+FILED_WITH_CLOTHES = (
+    "wallets and cases",
+    "shoe care",
+    "socks",
+    "gift cards",
+    "headwear",
+    "gloves and scarves",
+)
 # These have sizes and titles such as "Triangle Top", so a tag that names one outweighs a title.
 NAMED_LIKE_CLOTHES = ("swimwear", "nightwear", "underwear", "shoe care")

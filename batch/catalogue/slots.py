@@ -36,11 +36,12 @@ def read_product(
     titled, tagged = _title(title, is_worn), _tags(tags)
     if titled.is_sure and titled.has_no_slot and titled.name in FILED_WITH_CLOTHES:
         return titled
-    # Tags are often a title's words: "shirt" on a shirt dress, "dress" on a dress belt.
+    # Tags name what a garment is like or is worn with: "shirt" on a shirt dress, "jeans" on a jacket.
+    strays = not tagged.has_no_slot and set(tagged.slots).isdisjoint(titled.slots)
     echoes = any(NOUNS[phrase].slots == tagged.slots for phrase in title if phrase in NOUNS)
     # They also name themes and trimmings: "music" on a band's tee, "belt" on a trench coat.
     is_theme = is_worn and tagged.has_no_slot and tagged.name not in NAMED_LIKE_CLOTHES
-    if titled.is_sure and (titled.has_no_slot or echoes or is_theme):
+    if titled.is_sure and (titled.has_no_slot or strays or echoes or is_theme):
         tagged = Reading()
     # A type such as "Fleece" or "Cargo" only hints, so it cannot contradict "Joggers" or "Jacket".
     filed = (

@@ -40,10 +40,10 @@ SCORERS = {
     "towers": Kind(
         "boxrec.batch.scorers.towers:Towers",
         encoder=DEFAULT_ENCODER,
-        epochs=20,
+        epochs=24,
         reads=("vector", "meaning", "colours"),
         needs_labels=False,
-        widths=(512, 64),
+        widths=(512, 96),
         tile_side=8192,
         pairs_a_second=1e8,
     ),

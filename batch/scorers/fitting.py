@@ -14,7 +14,8 @@ from boxrec.batch.scorers.base import Features, Scorer, Stage, Targets
 from boxrec.batch.scorers.examples import Examples, batch_count, batches
 
 PATIENCE = 6  # epochs with no gain
-MOST_JUDGED = 8  # held-out batches an epoch, for each slot pair
+TIE = 0.004  # in AUC
+MOST_JUDGED = 4  # held-out batches an epoch, for each slot pair
 ENOUGH_JUDGED = 200  # good pairs. With fewer, the best epoch would be picked by chance
 
 
@@ -102,8 +103,8 @@ class Fitting:
 
     @property
     def _best_epoch(self) -> int:
-        """The last of those that tie."""
-        return len(self.aucs) - 1 - int(np.argmax(self.aucs[::-1]))
+        """The last of those that tie, since later ones learnt at a lower rate and are steadier."""
+        return max(epoch for epoch, figure in enumerate(self.aucs) if figure >= max(self.aucs) - TIE)
 
     def _forward(self, examples: Examples, pair: int, batch: Tensor) -> tuple[Tensor, Tensor, Targets]:
         rows, columns, targets = examples.grid(batch, self._device.place)

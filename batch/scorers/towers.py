@@ -34,7 +34,7 @@ MEMBERS = (
     (("vector", "meaning", "colours"), True),
     (("vector", "meaning", "colours"), False),
 )
-BATCH = 256
+BATCH = 1024
 DROPOUT = 0.3
 SCALE = 4.0
 WORD_SCALE = 3.0

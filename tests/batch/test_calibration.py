@@ -83,6 +83,15 @@ def test_given_pairs_are_not_trained_on_and_other_slot_pairs_are_still_held_out(
     assert held_out["top-shoes"]
 
 
+def test_labels_that_leave_no_good_pair_to_hold_out_are_refused():
+    labels = [
+        LabelledPair(top, f"{slot}{n}", (top == "top0") == (slot == "bottom"), top)
+        for top, slot, n in product(("top0", "top2"), ("bottom", "shoes"), range(6))
+    ]
+    with pytest.raises(BoxrecError, match="label more styles"):
+        holdout.split(labels, [], ITEMS, 0)
+
+
 def test_too_few_labels_are_refused():
     with pytest.raises(BoxrecError, match="9 good pairs"):
         holdout.split(looks(0, 3), [], ITEMS, 0)

@@ -157,7 +157,8 @@ def test_orders_leave_out_returns_and_what_a_bestseller_is_bought_with_by_chance
     rows = [f"{n},t{n % 20},\n{n},b{n % 20},\n{n},s0," for n in range(60)]  # s0 is in every order
     rows += ["x,t30,\nx,b30,yes", "y,t31,\ny,b31,0"]
     returns = "order_id,item_id,quantity\nz,t32,1\nz,b32,2\nz,b32,-2\nw,t33,1\nw,b33,2\nw,b33,-1"
-    labels = read("order_id,item_id,returned\n" + "\n".join(rows), returns)
+    undone = "order_id,item_id,status\nv,t34,paid\nv,b34,paid\nv,b34,Returned"
+    labels = read("order_id,item_id,returned\n" + "\n".join(rows), returns, undone)
     assert {(pair.first, pair.second) for pair in labels.pairs} == {
         (f"t{n}", f"b{n}") for n in (*range(20), 31, 33)
     }

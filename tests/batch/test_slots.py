@@ -106,6 +106,9 @@ SOURCES = [
     ("Womens", "", "swim", "Triangle Top", None),
     ("", "", "toys", "Teddy Dress", None),
     ("", "", "tops, bottoms", "Wool Coat", "outerwear"),
+    ("", "", "jeans", "Trucker Jacket", "outerwear"),
+    ("", "", "dress", "Oxford Shoes", "shoes"),
+    ("Outerwear", "", "", "Wool Gloves", None),
 ]
 
 

@@ -107,17 +107,7 @@ def test_a_box_keeps_every_term_and_optimal_is_true(toys, seed):
             if one != other
         )
     if box.optimal:
-        rivals = dict(boxes_from(toy, request, box.pool))
-        most = max(rivals.values())
-        if request["variety"] and len(request["shapes"]) > 1:  # it has a top and a dress where it can
-            mixed = (
-                count
-                for some, count in rivals.items()
-                if {"top", "dress"} <= {toy.items[id].slot for id in some}
-            )
-            assert max(mixed, default=0) <= len(box.outfits) <= most
-        else:
-            assert len(box.outfits) == most
+        assert len(box.outfits) == max(count for _, count in boxes_from(toy, request, box.pool))
 
 
 @settings(max_examples=300)
