@@ -120,12 +120,13 @@ _OTHER_GOODS = {
         headband, headdress, turban, hijab, earmuff, top hat, *mutze, gorra, gorro, sombrero, casquette,
         *mossa, *mossor""",
     "accessories": """
-        belt?, belts, shawl?, stole, dupatta, bandana, bandanna, tie?, ties, necktie, bow tie, bowtie, pocket square, handkerchief, suspenders, braces,
-        sash?, sunglasses, glasses, eyewear, goggle, umbrella, scrunchie, hair clip, hair tie,
-        hair accessory, wig, mask?, apron, bib?, veil, keychain, key chain, keyring, key ring, lanyard,
-        pin?, patch?, badge, strap?, gaiter, warmer?, wristband, gurtel, cinturon,
-        ceinture, cintura??""",
-    "gloves and scarves": "glove, mitten, mitt, *handschuhe, *scarf, scarves, snood, schal, bufanda, echarpe, sciarpa",
+        belt?, belts, shawl?, stole, dupatta, bandana, bandanna, tie?, ties, necktie, bow tie, bowtie,
+        pocket square, handkerchief, suspenders, braces, sash?, sunglasses, glasses, eyewear, goggle,
+        umbrella, scrunchie, hair clip, hair tie, hair accessory, wig, mask?, apron, bib?, veil, keychain,
+        key chain, keyring, key ring, lanyard, pin?, patch?, badge, strap?, gaiter, warmer?, wristband,
+        gurtel, cinturon, ceinture, cintura??""",
+    "gloves and scarves": """
+        glove, mitten, mitt, *handschuhe, *scarf, scarves, snood, schal, bufanda, echarpe, sciarpa""",
     "jewellery": """
         jewelry, jewellery, necklace, bracelet, bangle, earring, ring?, rings, pendant, choker?, anklet,
         brooch, cufflink, cuff link, cuff??, charm?, watch?, watches, stud??, hoop??, chain??, locket,
