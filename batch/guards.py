@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import OUTFIT_PAIRS, SLOT_PAIRS, Item, Slot, pair_name
+from boxrec.shared.items import Item
+from boxrec.shared.slots import OUTFIT_PAIRS, SLOT_PAIRS, Slot, pair_name
 from boxrec.shared.storage import Folder
 
 MOST_ITEMS = 1_000_000

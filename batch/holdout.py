@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from boxrec.batch.votes import LabelledPair
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import SLOT_PAIRS, Item, pair_name
+from boxrec.shared.items import Item
+from boxrec.shared.slots import SLOT_PAIRS, pair_name
 
 HELD_OUT = 0.1
 MOST_HELD_OUT = 0.25  # where a tenth is too few to calibrate on

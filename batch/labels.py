@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from boxrec.batch.catalogue import Catalogue
@@ -12,13 +13,22 @@ from boxrec.batch.orders import bought_together
 from boxrec.batch.tables import Layout, at_row, read_table
 from boxrec.batch.votes import OUTFIT_SLOTS, Faults, LabelledPair, decide, pairs_among
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import Item, Slot
+from boxrec.shared.items import Item
+from boxrec.shared.slots import Slot
 from boxrec.shared.storage import Location
 
 LOOKS = Layout(("outfit_id", "item_id"), ("label",))
 JUDGED_PAIRS = Layout(("item_a", "item_b", "label"))
 JUDGED_OUTFITS = Layout((*OUTFIT_SLOTS, "label"), ("mismatch", "annotator"))
-ORDERS = Layout(("order_id", "item_id"), ("quantity", "returned", "status"))
+ORDERS = Layout(
+    ("order_id", "item_id"),
+    ("quantity", "returned", "status"),
+    {
+        "quantity": ("quantity", "qty"),
+        "returned": ("returned", "is_returned", "return", "is_return", "returns", "refunded"),
+        "status": ("status", "order_status"),
+    },
+)
 MAX_LOOK = 50  # items; a look's pairs grow with the square of its size
 
 _UNDONE = {"returned", "return", "refunded", "cancelled", "canceled", "voided"}
@@ -190,9 +200,10 @@ def _by_variant(items: Iterable[Item]) -> dict[str, Item]:
 def _count(column: str, cell: str, all_of_them: int) -> int:
     if said := _LABEL_WORDS.get(cell.casefold()):
         return all_of_them * int(said)
-    if not re.fullmatch(r"[-+]?[0-9]{1,9}([.,]0*)?", cell):
-        raise UnusableRowError(f'{column} "{cell}" is not a whole number, yes or no')
-    return int(re.split("[.,]", cell)[0])
+    with suppress(ValueError):
+        if (number := float(cell.replace(",", "."))).is_integer():
+            return int(number)
+    raise UnusableRowError(f'{column} "{cell}" is not a whole number, yes or no')
 
 
 def is_good(label: str) -> bool:

@@ -22,7 +22,7 @@ from boxrec.batch.scorers.fitting import Fitting, Material, cached, example_logi
 from boxrec.batch.stylist import cues
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable
-from boxrec.shared.items import SLOT_PAIRS, pair_name
+from boxrec.shared.slots import SLOT_PAIRS, pair_name
 
 ENOUGH_TRUE_PAIRS = 30  # a slot pair with fewer held out is calibrated on all slot pairs together
 PAIRS_CHECKED = 128

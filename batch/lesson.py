@@ -13,7 +13,8 @@ from boxrec.batch.scorers import SCORERS, Shape
 from boxrec.batch.shots import shot
 from boxrec.batch.vectors import fit_projection
 from boxrec.shared.features import FeatureTable
-from boxrec.shared.items import SLOTS, Item
+from boxrec.shared.items import Item
+from boxrec.shared.slots import SLOTS
 from boxrec.shared.storage import Folder
 
 if TYPE_CHECKING:

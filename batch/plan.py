@@ -9,9 +9,9 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from boxrec.shared.items import SLOT_PAIRS, SLOTS, Slot, pair_name
 from boxrec.shared.matches import HEADER_BYTES, Numbers, Scores, tile_bytes
 from boxrec.shared.release import Span, StoredFile, Tile, checksum
+from boxrec.shared.slots import SLOT_PAIRS, SLOTS, Slot, pair_name
 from boxrec.shared.storage import Folder
 
 # Past either, the matrices are copied whole again. A fifth of gaps makes them 1.56 times their least size.

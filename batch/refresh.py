@@ -24,9 +24,9 @@ from boxrec.batch.workers import Worker, Workers
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.item_table import VECTOR_SIZE, Record, write_items
-from boxrec.shared.items import SLOTS
 from boxrec.shared.release import Release, Report, StoredFile, overtaken_error, publish, release_numbers
 from boxrec.shared.runs import recorded_failure
+from boxrec.shared.slots import SLOTS
 from boxrec.shared.storage import Folder
 
 FEW_NEW_ITEMS = 500  # done sooner than an embedded Ray starts and loads the model

@@ -8,7 +8,8 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from boxrec.batch.fetching import Fetched, Fetcher, FetchError
-from boxrec.shared.items import Item, Slot
+from boxrec.shared.items import Item
+from boxrec.shared.slots import Slot
 
 AHEAD = 4  # shots begun and not yet used, for each reader
 

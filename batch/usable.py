@@ -10,7 +10,7 @@ from boxrec.batch.photos import Photos
 from boxrec.batch.shots import shot
 from boxrec.batch.tables import at_row
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import OUTFIT_PAIRS, pair_name
+from boxrec.shared.slots import OUTFIT_PAIRS, pair_name
 
 PROBLEMS_SHOWN = 30
 EXAMPLES = 3  # of each cause

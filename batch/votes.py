@@ -6,7 +6,8 @@ from itertools import combinations
 
 from msgspec import Struct
 
-from boxrec.shared.items import SLOT_PAIRS, SLOTS, Item, Slot
+from boxrec.shared.items import Item
+from boxrec.shared.slots import SLOT_PAIRS, SLOTS, Slot
 
 OUTFIT_SLOTS: tuple[Slot, ...] = ("top", "bottom", "shoes")
 

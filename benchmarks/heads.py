@@ -24,7 +24,7 @@ from boxrec.batch.scorers.base import principal_axes
 from boxrec.batch.scorers.decoder import Decoder
 from boxrec.batch.shots import photo_hash
 from boxrec.shared.features import FeatureTable
-from boxrec.shared.items import OUTFIT_PAIRS, pair_name
+from boxrec.shared.slots import OUTFIT_PAIRS, pair_name
 from boxrec.shared.storage import Folder
 
 DEPTH, WIDTH, EPOCHS, BATCH = 128, 128, 10, 128

@@ -19,7 +19,7 @@ from benchmarks.cells import cell_requests
 from boxrec.batch import night, training
 from boxrec.batch.evaluation import Evaluation, evaluate, read_questions
 from boxrec.batch.refresh import refresh
-from boxrec.shared.items import OUTFIT_PAIRS, pair_name
+from boxrec.shared.slots import OUTFIT_PAIRS, pair_name
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
 

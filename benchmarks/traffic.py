@@ -7,7 +7,7 @@ import boxrec
 from benchmarks.cells import cell_requests
 from boxrec.serve.request import MOST_EXCLUDED, MOST_HELD, MOST_ITEMS, MOST_LAYERS, MOST_LIKED, MOST_OWNED
 from boxrec.serve.shelf import LAYERS, OUTFIT, Shelf
-from boxrec.shared.items import SLOTS
+from boxrec.shared.slots import SLOTS
 
 Requests = dict[tuple[str, str], list[dict[str, Any]]]  # by operation and title
 

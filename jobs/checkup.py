@@ -6,8 +6,9 @@ from statistics import median_low
 
 from boxrec.batch.catalogue import Catalogue, Problem
 from boxrec.batch.catalogue.problems import by_cause
-from boxrec.shared.items import SLOTS, AgeGroup, Gender, Item
+from boxrec.shared.items import AgeGroup, Gender, Item
 from boxrec.shared.money import decimals
+from boxrec.shared.slots import SLOTS
 
 EXAMPLES = 2  # of each cause
 GAPS_SHOWN = 12

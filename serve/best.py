@@ -17,8 +17,8 @@ from boxrec.serve.retrieval import FARTHEST, NO_CANDIDATES, Candidates, committe
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
 from boxrec.serve.wishes import Wishes, all_rows, by_slot
 from boxrec.shared.compiled import compiled
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
+from boxrec.shared.slots import Slot
 
 WORK = 3_000_000  # to prove the number of outfits
 TIE_WORK = 50_000  # to choose among boxes that have that number

@@ -17,8 +17,8 @@ from boxrec.serve.retrieval import offer_of
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.wishes import Wishes, all_rows, resolve
-from boxrec.shared.items import SLOTS
 from boxrec.shared.money import to_amount
+from boxrec.shared.slots import SLOTS
 
 MOST_OUTFITS = 4000  # no further alternative is sought once an answer lists this many
 

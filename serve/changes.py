@@ -16,7 +16,7 @@ from boxrec.serve.shelf import LAYERS, Shelf
 from boxrec.serve.showing import shown_items
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import BySlot, Wishes, all_rows, locate, resolve
-from boxrec.shared.items import SLOTS, Slot
+from boxrec.shared.slots import SLOTS, Slot
 
 CONSIDERED = 1024  # the nearest of each slot
 

@@ -10,8 +10,8 @@ from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, all_rows
 from boxrec.shared.compiled import compiled
-from boxrec.shared.items import SLOTS, Slot
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import SLOTS, Slot
 
 SEARCHED = (32, 128, 512)  # the cheapest of each slot, until no other item could do better
 _BARRED = 1 << 14  # as a rank

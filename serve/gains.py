@@ -9,8 +9,8 @@ from boxrec.serve.assembly import Shape, matches_among
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
 from boxrec.serve.wishes import BySlot
 from boxrec.shared.compiled import compiled
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import Slot
 
 
 def gains(shelf: Shelf, shapes: Iterable[Shape], held: BySlot, slot: Slot, rows: Rows) -> Numbers:

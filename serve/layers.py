@@ -8,8 +8,8 @@ from boxrec.serve.pool import weights_of, wide_list
 from boxrec.serve.retrieval import committed
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.wishes import Wishes, all_rows, by_slot
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
+from boxrec.shared.slots import Slot
 
 LAYER_SHARE = 0.5  # the most that a layer takes of the money left
 

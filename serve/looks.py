@@ -16,8 +16,8 @@ from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, by_slot, filtered, locate
 from boxrec.shared.compiled import compiled
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import Slot
 
 # So that a few items do not fill every page. Both are in units of a pair's score.
 FAIRNESS = 1.3  # times its advantage is held against an item that goes with everything

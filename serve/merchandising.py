@@ -8,8 +8,8 @@ import numpy as np
 
 from boxrec.serve.index import Index
 from boxrec.serve.rules import Ban, Block, Boost, Pin, Rule, Selection
-from boxrec.shared.items import SLOT_PAIRS, Slot, SlotPair
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import SLOT_PAIRS, Slot, SlotPair
 
 
 class Merchandising:

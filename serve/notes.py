@@ -12,8 +12,8 @@ from boxrec.serve.request import MOST_HELD, MOST_ITEMS, BoxRequest
 from boxrec.serve.shelf import Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, all_rows, locate, resolve
-from boxrec.shared.items import OUTFIT_PAIRS, Slot
 from boxrec.shared.money import to_amount
+from boxrec.shared.slots import OUTFIT_PAIRS, Slot
 
 Changes = dict[str, Any]  # to a request's fields
 

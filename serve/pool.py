@@ -10,8 +10,8 @@ from boxrec.serve.retrieval import NO_CANDIDATES, UNIT, Candidates, nearest, pre
 from boxrec.serve.shelf import NO_ROWS, Rows, Shelf
 from boxrec.serve.wishes import Wishes
 from boxrec.shared.compiled import compiled
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
+from boxrec.shared.slots import Slot
 
 Pool = Mapping[Slot, Candidates]
 

@@ -5,8 +5,8 @@ from itertools import permutations
 
 import numpy as np
 
-from boxrec.shared.items import SLOT_PAIRS, SLOTS, Slot
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import SLOT_PAIRS, SLOTS, Slot
 from boxrec.shared.snapshot import Snapshot
 
 SAMPLED_PAIRS = 400_000  # of two slots, with between 96 and 512 partners for each item

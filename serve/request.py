@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import AgeGroup, Gender, Slot
+from boxrec.shared.items import AgeGroup, Gender
+from boxrec.shared.slots import Slot
 
 MOST_BYTES = 256_000
 MOST_LIKED = 50

@@ -14,8 +14,8 @@ from boxrec.serve.variety import squared_distance
 from boxrec.serve.wishes import Wishes, all_rows
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import VECTOR_SCALE, Vectors
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import Slot
 
 UNIT = 1000  # a distance of 1 between unit vectors
 FARTHEST = 2 * UNIT

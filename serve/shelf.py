@@ -15,8 +15,9 @@ from boxrec.serve.popularity import Popularity
 from boxrec.serve.rules import Rule
 from boxrec.serve.stock import SOLD_OUT, Stock, StockChange
 from boxrec.serve.variety import Likeness
-from boxrec.shared.items import SLOTS, AgeGroup, Gender, Item, ItemView, Slot, Variant, view
+from boxrec.shared.items import AgeGroup, Gender, Item, ItemView, Variant, view
 from boxrec.shared.matches import Numbers, Scores
+from boxrec.shared.slots import SLOTS, Slot
 from boxrec.shared.snapshot import Snapshot
 
 Rows = NDArray[np.int64]  # of the snapshot's table, ascending

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from boxrec.serve.index import BLANK
 from boxrec.shared.compiled import compiled, tight
 from boxrec.shared.item_table import VECTOR_SCALE, VECTOR_SIZE, Vectors
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
+from boxrec.shared.slots import Slot
 
 # Near-identical is as close as the closest 1% of a slot's pairs, within these distances.
 CLOSEST_SHARE, NEAR_IDENTICAL = 0.01, (0.1, 0.5)

@@ -15,9 +15,9 @@ from boxrec.serve.index import word_key
 from boxrec.serve.request import Filters, RequestError, Terms
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Audience, Found, Rows, Shelf
 from boxrec.serve.stock import SOLD_OUT, size_codes
-from boxrec.shared.items import Slot
 from boxrec.shared.matches import Numbers
 from boxrec.shared.money import MAX_MINOR_UNITS, ceil_minor, floor_minor
+from boxrec.shared.slots import Slot
 
 BySlot = Mapping[Slot, Rows]
 

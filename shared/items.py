@@ -1,32 +1,14 @@
-"""Items, their variants, and the slots that can meet in an outfit."""
+"""Items and their variants."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 from msgspec import Struct
 
 from boxrec.shared.money import to_amount
+from boxrec.shared.slots import Slot
 
-Slot = Literal["top", "bottom", "shoes", "dress", "outerwear", "bag"]
 Gender = Literal["men", "women"]
 AgeGroup = Literal["adults", "kids"]
-SlotPair = tuple[Slot, Slot]
-
-SLOTS: tuple[Slot, ...] = get_args(Slot)
-
-# Each pair is in the order of SLOTS: the first slot gives a matrix its rows, the second its columns.
-SLOT_PAIRS: tuple[SlotPair, ...] = tuple(
-    (first, second)
-    for position, first in enumerate(SLOTS)
-    for second in SLOTS[position + 1 :]
-    if (first, second) not in (("top", "dress"), ("bottom", "dress"))
-)
-
-
-OUTFIT_PAIRS: tuple[SlotPair, ...] = (("top", "bottom"), ("top", "shoes"), ("bottom", "shoes"))
-
-
-def pair_name(pair: SlotPair) -> str:
-    return "-".join(pair)
 
 
 class Variant(Struct, frozen=True, gc=False):

@@ -12,7 +12,7 @@ import xxhash
 from msgspec import Struct
 
 from boxrec.shared.errors import BoxrecError, DamagedError, MissingError
-from boxrec.shared.items import Slot
+from boxrec.shared.slots import Slot
 from boxrec.shared.storage import Folder, map_file
 
 FORMAT = 1

@@ -10,9 +10,9 @@ import platformdirs
 
 from boxrec.shared.errors import DamagedError
 from boxrec.shared.item_table import ItemTable
-from boxrec.shared.items import Slot, pair_name
 from boxrec.shared.matches import Matrix, Numbers
 from boxrec.shared.release import Release, StoredFile, Tile, generation, live_number, read_release
+from boxrec.shared.slots import Slot, pair_name
 from boxrec.shared.storage import Folder
 
 

@@ -5,8 +5,8 @@ import polars as pl
 from boxrec.batch.catalogue.numbers import quantity
 from boxrec.batch.catalogue.rows import COLUMNS, bad_cell, once_each, reason, reject, rounded
 from boxrec.batch.catalogue.words import AGE_GROUPS, GENDERS, KIDS, SLOT_WORDS, word
-from boxrec.shared.items import SLOTS
 from boxrec.shared.sizes import size_name
+from boxrec.shared.slots import SLOTS
 
 _PLACEHOLDER = r"^(?i:null|nan|#?n/a|\\N)$"
 _STOCK_WORDS: dict[str, int | None] = {

@@ -10,7 +10,7 @@ from boxrec.batch.catalogue.garments import NO_SLOT
 from boxrec.batch.catalogue.rows import bad_cell, looked_up, reason, refuse_problems, reject, slug
 from boxrec.batch.catalogue.words import AGE_GROUPS, GENDERS, KIDS, SLOT_WORDS, word
 from boxrec.batch.tables import Layout, at_row, read_table
-from boxrec.shared.items import SLOTS
+from boxrec.shared.slots import SLOTS
 
 FIELDS = ("slot", "gender", "age_group", "occasion")
 KINDS = ("category", "tag", "title", "product")  # of rules, from the weakest

@@ -3,7 +3,8 @@
 import re
 from typing import TypeVar
 
-from boxrec.shared.items import AgeGroup, Gender, Slot
+from boxrec.shared.items import AgeGroup, Gender
+from boxrec.shared.slots import Slot
 
 Meaning = TypeVar("Meaning")
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from boxrec.batch.calibration import Flags, Floats, auc
 from boxrec.batch.evaluation.questions import Blank, Ids, Questions
-from boxrec.shared.items import OUTFIT_PAIRS, SLOT_PAIRS, pair_name
 from boxrec.shared.matches import Numbers
+from boxrec.shared.slots import OUTFIT_PAIRS, SLOT_PAIRS, pair_name
 from boxrec.shared.snapshot import Snapshot
 
 RESAMPLES = 400

@@ -17,7 +17,7 @@ from boxrec.batch.labels import (
 )
 from boxrec.batch.tables import Layout
 from boxrec.batch.votes import OUTFIT_SLOTS
-from boxrec.shared.items import Slot
+from boxrec.shared.slots import Slot
 from boxrec.shared.snapshot import Snapshot
 
 FALSE_ANSWERS = 3

@@ -14,7 +14,7 @@ from boxrec.batch.calibration import Flags, Floats
 from boxrec.batch.device import Device
 from boxrec.batch.scorers import Shape
 from boxrec.batch.scorers.words import numbered
-from boxrec.shared.items import SLOTS
+from boxrec.shared.slots import SLOTS
 
 STANDARDISED_BYTES = 200 << 20
 _PLACES: dict[str, int] = {slot: place for place, slot in enumerate(SLOTS)}

@@ -9,7 +9,8 @@ from boxrec.batch.photos import Photos
 from boxrec.batch.shots import shot
 from boxrec.batch.training import Learn
 from boxrec.batch.workers import Worker
-from boxrec.shared.items import SLOT_PAIRS, Item, pair_name
+from boxrec.shared.items import Item
+from boxrec.shared.slots import SLOT_PAIRS, pair_name
 from boxrec.shared.storage import Folder
 
 RECIPE = Recipe("towers", epochs=0)

@@ -8,7 +8,7 @@ from torch.nn.functional import embedding_bag, normalize, one_hot
 
 from boxrec.batch.scorers.base import Features, principal_axes
 from boxrec.batch.stylist import cues, palette
-from boxrec.shared.items import SLOTS
+from boxrec.shared.slots import SLOTS
 
 # What each rule adds to a logit whose spread is about 1.
 FORMALITY_GAP = -1.6  # for each level between two garments' ranges

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
-from boxrec.shared.items import Slot
+from boxrec.shared.slots import Slot
 
 
 class Colour(NamedTuple):

@@ -3,7 +3,7 @@
 from random import Random
 
 from boxrec.jobs.demo.garments import COLOURS, Garment
-from boxrec.shared.items import Slot
+from boxrec.shared.slots import Slot
 
 RULES = """\
 1. Colour: they are of one colour family, or at least one is neutral.

@@ -10,7 +10,7 @@ from boxrec.serve.request import RequestError
 from boxrec.serve.rules import Moment
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.schema import HOUR, Feedback, Opinion, SaleKind, digest, moment, now, visitor_key
-from boxrec.shared.items import SLOT_PAIRS
+from boxrec.shared.slots import SLOT_PAIRS
 
 MOST_REACTIONS = 100
 MOST_SALES = 1000

@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 from boxrec.batch import cluster
-from boxrec.shared.items import SLOT_PAIRS
+from boxrec.shared.slots import SLOT_PAIRS
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
 from tests.shop import BOXREC, ROOT, ask, free_port, largest_gap, process, run, serving, until

@@ -96,7 +96,9 @@ def test_the_real_networks_give_what_timm_gives(name, vector, regions):
     mean, deviation = (np.float32(network.pretrained_cfg[key]) for key in ("mean", "std"))
     with torch.no_grad():
         cut = cropping.garment(decode(saved(photo, "PNG"), 1), "top", spec.size).permute(1, 2, 0)
-        expected = network(((cut / 255 - mean) / deviation).permute(2, 0, 1)[None])[0]
+        expected = network(
+            torch.from_numpy((cut.numpy() / np.float32(255) - mean) / deviation).permute(2, 0, 1)[None]
+        )[0]
 
     assert list(unreadable) == ["bad"]
     assert encoded.features["vector"].shape == (vector,)

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image, ImageDraw
 
 from boxrec.batch.encoders.cropping import garment
-from boxrec.shared.items import SLOTS
+from boxrec.shared.slots import SLOTS
 
 SIZE = (112, 84)
 SKINS = [(236, 188, 160), (190, 130, 90), (110, 70, 45)]

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from boxrec.batch.catalogue import Catalogue, Problem, read_catalogue
 from boxrec.batch.labels import MAX_LOOK, read_labels, read_pairs
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import SLOTS, Item, Variant
+from boxrec.shared.items import Item, Variant
+from boxrec.shared.slots import SLOTS
 
 MANGO = Path(__file__).parents[3] / "shared" / "data" / "mango"
 LOOKS, PAIRS = "outfit_id,item_id\n", "item_a,item_b,label\n"

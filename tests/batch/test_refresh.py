@@ -14,8 +14,8 @@ from boxrec.batch.model import SCORER, Model
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.towers import Towers
 from boxrec.shared.features import FeatureTable
-from boxrec.shared.items import SLOT_PAIRS
 from boxrec.shared.release import roll_back
+from boxrec.shared.slots import SLOT_PAIRS
 from boxrec.shared.status import read_status
 from boxrec.shared.storage import Folder
 from tests.shop import all_scores, largest_gap, run

@@ -13,7 +13,7 @@ from boxrec.jobs.demo.garments import COLOURS, Garment, invent_garments
 from boxrec.jobs.demo.looks import RULES, go_together
 from boxrec.jobs.demo.outlines import OUTLINES
 from boxrec.jobs.demo.shop import draw_shop
-from boxrec.shared.items import SLOTS
+from boxrec.shared.slots import SLOTS
 
 SMALL = 60
 OUTFIT = ("top", "bottom", "shoes")

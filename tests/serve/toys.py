@@ -12,9 +12,10 @@ from boxrec.serve.request import parse_request
 from boxrec.serve.rules import Rule
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.item_table import VECTOR_SCALE, VECTOR_SIZE, Record, write_items
-from boxrec.shared.items import SLOT_PAIRS, Item, Variant
+from boxrec.shared.items import Item, Variant
 from boxrec.shared.matches import tile_bytes
 from boxrec.shared.release import StoredFile
+from boxrec.shared.slots import SLOT_PAIRS
 from boxrec.shared.snapshot import LocalFiles, Snapshot
 from boxrec.shared.storage import Folder
 
