@@ -128,8 +128,8 @@ class Attention(Scorer):
         )
 
     def block_side(self, device: Device) -> int:
-        """A block keeps one half of Eq. 10 for each of its pairs."""
-        return int((device.memory / 2 / (self.shape.widths[1] * device.dtype.itemsize)) ** 0.5)
+        """A block keeps one half of Eq. 10 for each of its pairs, in two bytes a number."""
+        return int((device.memory / 2 / (self.shape.widths[1] * 2)) ** 0.5)
 
     def derive(self, features: Features) -> dict[str, Tensor]:
         return {"pooled": features["regions"].float().mean(dim=1)}  # Eq. 2

@@ -108,7 +108,7 @@ class Standardiser(nn.Module):
         self.scale.copy_(1 / deviation.clamp(min=float(deviation.mean()) / 2 + 1e-6))
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values - self.mean) * self.scale
+        return (values - self.mean).mul_(self.scale)
 
 
 class Scorer(nn.Module, ABC):

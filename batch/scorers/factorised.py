@@ -33,6 +33,8 @@ class Kernel:
     ) -> None:
         half, self._tolerance = EFFORTS[effort]
         self._dtype = device.dtype if half else torch.float32
+        # Any CPU can store half precision, and larger blocks repeat less of each item's work.
+        self._kept_dtype = torch.float16 if half and self._dtype == torch.float32 else self._dtype
         self._decoder = decoder
         self._standard = standard
         self._calibration = calibration
@@ -44,7 +46,7 @@ class Kernel:
 
     def scores(self, rows: Features, columns: Features) -> Tensor:
         place = self._device.place
-        halves = self._device.empty((len(rows), len(columns), len(self._decoder.w_s)), self._dtype)
+        halves = self._device.empty((len(rows), len(columns), len(self._decoder.w_s)), self._kept_dtype)
         logits = torch.empty(len(rows), len(columns), device=place)
         readout = self._decoder.readout
 

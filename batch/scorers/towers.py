@@ -162,7 +162,7 @@ class Towers(Scorer):
         return 8192
 
     def prepare(self, features: Features, device: Device) -> Features:
-        return joined(features, self._embed, len(features) if device.is_gpu else 256, device)
+        return joined(features, self._embed, len(features) if device.is_gpu else 512, device)
 
     def scores(self, pair: int, rows: Features, columns: Features, device: Device, effort: int) -> Tensor:
         slope, intercept = self.calibration[pair]

@@ -76,18 +76,25 @@ class Stylist(nn.Module):
         self.evidence.copy_(_evidence(vocabulary, self.ranges))
 
         parts, slots = self._read(items)[1], one_hot(items["slot"], len(SLOTS)).float()
+        whole = torch.cat(parts, dim=1)
         self.usual.copy_(
-            (slots.T @ parts + USUAL_ITEMS * parts.mean(0)) / (slots.sum(0)[:, None] + USUAL_ITEMS)
+            (slots.T @ whole + USUAL_ITEMS * whole.mean(0)) / (slots.sum(0)[:, None] + USUAL_ITEMS)
         )
-        self.axes.copy_(principal_axes(self._echo(parts - self.usual[items["slot"]]), ECHO_SIZE)[0])
+        *unusual, _ = self._unusual(items, parts)
+        echoes = torch.cat(list(map(torch.mul, unusual, self._scales(unusual))), dim=1)
+        self.axes.copy_(principal_axes(echoes, ECHO_SIZE)[0])
 
     def traits(self, items: Features) -> Tensor:
         plain, parts = self._read(items)
-        unusual = parts - self.usual[items["slot"]]
+        *unusual, weather = self._unusual(items, parts)
         loudness = items["colours"].float().square() @ self.loudness
-        return torch.cat((plain, unusual[:, -1:], loudness, self._echo(unusual) @ self.axes), dim=1)
+        echoes = zip(
+            unusual, self._scales(unusual), self.axes.split(list(self._echoes.values())), strict=True
+        )
+        echo = torch.stack([part @ axes * scale for part, scale, axes in echoes]).sum(dim=0)
+        return torch.cat((plain, weather, loudness, echo), dim=1)
 
-    def _read(self, items: Features) -> tuple[Tensor, Tensor]:
+    def _read(self, items: Features) -> tuple[Tensor, list[Tensor]]:
         """The chances of each formality, weather and a pattern; and the parts that are compared by slot."""
         seen = {name: items[name].float() for name in self._echoes if name not in self.anchors}
         allowed = self.kinds_of[items["slot"]]
@@ -104,14 +111,22 @@ class Stylist(nn.Module):
         )
         pattern = (pattern.logit(DOUBT) + said[:, -1:]).sigmoid()
         weather = chances[:, 1] @ chances.new_tensor(cues.RANGES).mean(dim=1, keepdim=True)
-        parts = torch.cat((*(seen[name] for name in self._echoes), weather), dim=1)
-        return torch.cat((chances.flatten(1), pattern), dim=1), parts
+        return torch.cat((chances.flatten(1), pattern), dim=1), [
+            *(seen[name] for name in self._echoes),
+            weather,
+        ]
 
-    def _echo(self, unusual: Tensor) -> Tensor:
-        parts = zip(self._echoes, unusual[:, :-1].split(list(self._echoes.values()), dim=1), strict=True)
-        return normalize(
-            torch.cat([ECHOES[name] ** 0.5 * normalize(part, eps=1e-3) for name, part in parts], 1)
-        )
+    def _unusual(self, items: Features, parts: list[Tensor]) -> list[Tensor]:
+        usual = self.usual.split([part.shape[1] for part in parts], dim=1)
+        return [part - means.index_select(0, items["slot"]) for part, means in zip(parts, usual, strict=True)]
+
+    def _scales(self, unusual: list[Tensor]) -> list[Tensor]:
+        """They give each part its share of a unit vector."""
+        total = sum(ECHOES[name] for name in self._echoes)
+        return [
+            (ECHOES[name] / total) ** 0.5 / part.norm(dim=1, keepdim=True).clamp(min=1e-3)
+            for name, part in zip(self._echoes, unusual, strict=True)
+        ]
 
 
 def _table(echo: float) -> Tensor:
