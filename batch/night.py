@@ -149,6 +149,8 @@ class Night:
     def _model(self) -> Model:
         if self.options.model:
             return Model(Folder.at(self.options.model))
+        if self.last is None and self.number > 1:
+            raise DamagedError(f"every release of {self.store} is damaged; pass its model as --model")
         if self.last is None:
             log.info("No model was given, so the built-in stylist scores this store.")
             return stylist.draft()

@@ -114,7 +114,7 @@ def size(source: str, items: int) -> None:
                 f"{sum(disk.values()) / 1e6:,.0f} MB",
                 flush=True,
             )
-        serving.measure(str(store))
+        serving.measure(str(store), parts=["routes"])
 
 
 @main.command()

@@ -5,8 +5,9 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from boxrec.batch.workers import Worker
-from tests.shop import Shop, make_encoder, run
+from boxrec.batch import training
+from boxrec.shared.storage import Folder
+from tests.shop import Shop, make_encoder, skip_ray
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -30,21 +31,23 @@ def encoder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def published(tmp_path_factory, encoder):
-    """Trained and refreshed by the commands. Tests only read it."""
+    """Trained and refreshed. Tests only read it."""
     from boxrec.jobs.demo.shop import draw_shop
 
     shop = Shop(tmp_path_factory.mktemp("café shop"))
     draw_shop(shop.folder, items=240)
-    labels = ("--labels", shop.folder / "looks.csv", "--encoder", encoder, "--epochs", 12)
-    run("train", shop.catalogue, "--store", shop.store, "--out", shop.model, *labels)
-    run("refresh", shop.catalogue, "--store", shop.store, "--model", shop.model)
+    options = training.Options(encoder=str(encoder), epochs=12)
+    with pytest.MonkeyPatch.context() as patch:
+        skip_ray(patch)
+        looks = [str(shop.folder / "looks.csv")]
+        training.train(str(shop.catalogue), looks, Folder.at(shop.store), Folder.at(shop.model), options)
+        shop.refresh(model=str(shop.model))
     return shop
 
 
 @pytest.fixture
 def without_ray(monkeypatch):
-    """The same jobs, in this process. test_cluster.py runs them on Ray."""
-    monkeypatch.setattr("boxrec.batch.refresh.RayWorkers", lambda *_: Worker())
+    skip_ray(monkeypatch)
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from PIL import Image, ImageOps
 
 from boxrec.batch.night import Options
 from boxrec.batch.refresh import refresh
+from boxrec.batch.workers import Worker
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
 
@@ -55,6 +56,12 @@ class Shop:
 
     def snapshot(self):
         return Snapshot.live(Folder.at(self.store))
+
+
+def skip_ray(patch):
+    """The same jobs, in this process. test_cluster.py runs them on Ray."""
+    for module in ("refresh", "training"):
+        patch.setattr(f"boxrec.batch.{module}.RayWorkers", lambda *_: Worker())
 
 
 def make_encoder(folder):

@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--folder", default=".demo", show_default=True, help="Where the shop and its store go.")
 @options.port
-def demo(folder: str, port: int) -> None:
+@click.option("--items", type=click.IntRange(60, 999), default=360, show_default=True)
+def demo(folder: str, items: int, port: int) -> None:
     """Build a sample shop and serve it."""
     from boxrec.jobs.demo import run_demo
 
-    run_demo(folder, port)
+    run_demo(folder, items, port)
 
 
 def _origins(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:

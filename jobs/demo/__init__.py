@@ -8,7 +8,7 @@ import click
 REQUEST = {"budget": 600, "gender": "men", "occasion": "formal", "liked": ["top-001", "shoes-001"]}
 
 
-def run_demo(location: str, port: int) -> None:
+def run_demo(location: str, items: int, port: int) -> None:
     from boxrec.batch import night, training
     from boxrec.batch.refresh import refresh
     from boxrec.jobs import reports, server
@@ -25,7 +25,7 @@ def run_demo(location: str, port: int) -> None:
     store, model = Folder.at(folder / "store"), Folder.at(folder / "model")
     catalogue = str(shop / "catalogue.csv")
 
-    draw_shop(shop)
+    draw_shop(shop, items)
     click.echo(
         reports.model(training.train(catalogue, [str(shop / "looks.csv")], store, model, training.Options()))
     )

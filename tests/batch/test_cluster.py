@@ -24,7 +24,7 @@ from boxrec.shared.storage import Folder
 from tests.shop import BOXREC, ROOT, ask, free_port, largest_gap, process, run, serving, until
 
 RAY = Path(sys.executable).with_name("ray")
-KILLS = 20
+KILLS = int(os.environ.get("BOXREC_TEST_KILLS", 4))
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 

@@ -313,3 +313,10 @@ def test_a_refresh_mends_a_damaged_snapshot(shop, published, pattern):
         shop.snapshot()
     shop.refresh()
     assert largest_gap(shop.snapshot(), published.snapshot()) <= 1
+
+
+def test_a_store_that_had_a_model_never_falls_back_to_the_stylist(shop):
+    (shop.store / "releases/1.json").write_text("{")
+    with pytest.raises(boxrec.BoxrecError, match="pass its model as --model"):
+        shop.refresh()
+    assert shop.refresh(model=str(shop.model)).encoded == 0

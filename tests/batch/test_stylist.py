@@ -5,11 +5,10 @@ import pytest
 import boxrec
 from boxrec.batch import night
 from boxrec.batch.forecast import forecast
-from boxrec.batch.workers import Worker
 from boxrec.jobs.demo.drawing import draw_garment
 from boxrec.jobs.demo.garments import invent_garments
 from boxrec.shared.storage import Folder
-from tests.shop import Shop
+from tests.shop import Shop, skip_ray
 
 # Each is a slot, a title, a colour and a pattern. A slot's items share one outline.
 ITEMS = {
@@ -38,7 +37,7 @@ def unlabelled(tmp_path_factory):
     expected = forecast(str(shop.catalogue), Folder.at(shop.store), night.Options())
     assert not shop.store.exists()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("boxrec.batch.refresh.RayWorkers", lambda *_: Worker())
+        skip_ray(patch)
         assert shop.refresh().scored_pairs == expected.pairs_to_score == 4 * 3 + 4 * 2 + 3 * 2
     shop.write(rows)
     assert shop.refresh().scored_pairs == 4 + 3

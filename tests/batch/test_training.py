@@ -9,13 +9,11 @@ from boxrec.batch import checkpoints, training
 from boxrec.batch.evaluation import evaluate, read_questions
 from boxrec.batch.model import ENCODER, SCORER
 from boxrec.batch.scorers import SCORERS, fitting
-from boxrec.batch.workers import Worker
 from boxrec.shared.storage import Folder
 
 
 @pytest.fixture
 def train(shop, encoder, monkeypatch, without_ray):
-    monkeypatch.setattr(training, "RayWorkers", lambda *_: Worker())
     monkeypatch.setitem(SCORERS, "towers", replace(SCORERS["towers"], widths=(32, 16)))
 
     def train(labels="looks.csv", **given):

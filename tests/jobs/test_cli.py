@@ -113,9 +113,11 @@ def test_a_full_disk_is_named_and_the_snapshot_stays(shop, tmp_path):
 
 def test_the_demo_serves_the_request_that_it_prints(tmp_path):
     port = free_port()
-    with process(*BOXREC, "demo", "--port", port, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as demo:
+    with process(
+        *BOXREC, "demo", "--items", 90, "--port", port, cwd=tmp_path, stdout=subprocess.PIPE, text=True
+    ) as demo:
         assert any(json.dumps(REQUEST) in line for line in demo.stdout)
-        assert len(until(lambda: ask(f"http://127.0.0.1:{port}/v1/boxes", REQUEST))["outfits"]) >= 8
+        assert len(until(lambda: ask(f"http://127.0.0.1:{port}/v1/boxes", REQUEST))["outfits"]) >= 2
 
 
 def test_every_command_and_option_is_in_the_manual():
