@@ -7,7 +7,7 @@ import numpy as np
 from boxrec.serve.assembly import Shape, matches_among
 from boxrec.serve.narrowing import Weights, narrow
 from boxrec.serve.retrieval import NO_CANDIDATES, UNIT, Candidates, nearest, preferred, retrieve
-from boxrec.serve.shelf import NO_ROWS, Rows, Shelf
+from boxrec.serve.shelf import Rows, Shelf
 from boxrec.serve.wishes import Wishes
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers
@@ -32,7 +32,7 @@ def wide_list(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
     wide = nearest(shelf, found, WIDE[slot], wishes.variety)
     is_full = wishes.variety and len(wide.rows) == WIDE[slot]
-    if is_full and len(shelf.likeness.distinct(slot, wide.rows, NO_ROWS, ENOUGH)) < ENOUGH:
+    if is_full and len(set(_photos(shelf, wide.rows[::4]).tolist())) < ENOUGH:
         return nearest(shelf, _cheapest_copies(shelf, found), WIDE[slot], one_each=True)
     return wide
 
@@ -53,8 +53,12 @@ def weights_of(found: Candidates, wishes: Wishes) -> Weights:
     return _weights(found.prices, found.distances, wishes.budget, floor, even)
 
 
+def _photos(shelf: Shelf, rows: Rows) -> Numbers:
+    return shelf.vectors.view(np.int64)[rows, 0]  # a vector's start tells photos apart
+
+
 def _cheapest_copies(shelf: Shelf, found: Candidates) -> Candidates:
-    photos = shelf.vectors[found.rows, :8].view(np.int64).ravel()  # a vector's start tells photos apart
+    photos = _photos(shelf, found.rows)
     order = np.lexsort((found.prices, photos))
     places = np.arange(len(order)) - photos[order].searchsorted(photos[order])
     return found.take(np.sort(order[places < COPIES]))
