@@ -54,7 +54,8 @@ def weights_of(found: Candidates, wishes: Wishes) -> Weights:
 
 
 def _photos(shelf: Shelf, rows: Rows) -> Numbers:
-    return shelf.vectors.view(np.int64)[rows, 0]  # a vector's start tells photos apart
+    starts: Numbers = shelf.vectors.view(np.int64)[rows, 0]  # a vector's start tells photos apart
+    return starts
 
 
 def _cheapest_copies(shelf: Shelf, found: Candidates) -> Candidates:
