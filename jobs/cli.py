@@ -13,6 +13,7 @@ _BATCH_LIBRARIES = {
     "open_clip",
     "ray",
     "safetensors",
+    "scipy",
     "timm",
     "torch",
     "torchvision",

@@ -17,6 +17,7 @@ pip:
   - prometheus-client>=0.21
   - pyarrow>=20
   - safetensors>=0.5
+  - scipy>=1.15
   - sqlite-utils>=4.4
   - starlette>=1.11
   - swagger-ui-py>=25.7.1

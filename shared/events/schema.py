@@ -11,7 +11,7 @@ from msgspec import Struct
 if TYPE_CHECKING:
     import sqlite_utils
 
-FORMAT = 1  # of the database and of the files in `events/`
+FORMAT = 2  # of the database and of the files in `events/`
 
 # A moment is an integer of microseconds since 1970.
 SECOND = 1_000_000
@@ -79,6 +79,7 @@ class Feedback(Struct, frozen=True, gc=False):
     box_id: str | None
     order_id: str | None = None
     amount: int | None = None  # minor units, paid or refunded
+    signed: bool = False  # an opinion whose visitor the shop vouched for
 
 
 class Table(NamedTuple):
@@ -133,4 +134,9 @@ def _format_1(db: "sqlite_utils.Database") -> None:
     """)
 
 
-MIGRATIONS = (_format_1,)  # one for each format. Their names are stored, so none is ever renamed or edited
+def _format_2(db: "sqlite_utils.Database") -> None:
+    db.execute("alter table feedback add column signed integer")
+
+
+# One for each format. Their names are stored, so none is ever renamed or edited.
+MIGRATIONS = (_format_1, _format_2)
