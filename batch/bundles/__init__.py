@@ -1,0 +1,1 @@
+"""Learns which bundles of items a user will like."""
