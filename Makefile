@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+AXE := .venv/node_modules/axe-core
 
 .PHONY: install demo test
 
@@ -13,7 +14,11 @@ install: .venv/installed
 demo: install
 	$(BIN)/boxrec demo
 
-test: install
+# Without npm or chromium the browser tests are skipped, or fail where CI is set.
+$(AXE): | install
+	-npm install --silent --no-save --no-audit --ignore-scripts --prefix .venv axe-core@4.14.1
+
+test: install $(AXE)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

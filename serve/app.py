@@ -12,6 +12,7 @@ from boxrec.serve.web.endpoints import routes
 from boxrec.serve.web.guards import AdminKey
 from boxrec.serve.web.metrics import Metrics, Observed
 from boxrec.serve.web.openapi import documentation
+from boxrec.serve.web.pages import pages
 from boxrec.serve.web.public import Public
 from boxrec.shared.storage import Folder
 
@@ -26,7 +27,7 @@ def create_app(store: Folder, settings: Settings = DEFAULTS) -> Starlette:
             Middleware(CORSMiddleware, settings.origins, ["GET", "POST"], expose_headers=["Retry-After"])
         )
     app = Starlette(
-        routes=routes(endpoints, key.require) + documentation(endpoints),
+        routes=[*routes(endpoints, key.require), *documentation(endpoints), *pages()],
         middleware=middleware,
         exception_handlers=refusals.HANDLERS,
         lifespan=lambda _: state.running(),

@@ -1,0 +1,25 @@
+// An item's photo, and an outfit laid out as a look.
+
+import { address } from "./api.js";
+import { h } from "./dom.js";
+
+const FRAME = 3 / 4;
+const MOST_CROPPED = 0.12; // of a photo's width or height, to fill the frame
+const PROMINENCE = ["dress", "top", "bottom", "shoes", "outerwear", "bag"];
+
+/** A thumbnail in its frame. Give an empty `alt` where the title stands beside it. */
+export function photo(item, alt = item.title) {
+  const frame = h("span", { class: "photo", "data-item": item.id });
+  const onload = ({ target }) => {
+    const cropped = Math.abs(Math.log(target.naturalWidth / target.naturalHeight / FRAME));
+    frame.classList.toggle("whole", cropped > MOST_CROPPED);
+  };
+  frame.append(h("img", { alt, loading: "lazy", onload, src: address(item.thumbnail) }));
+  return frame;
+}
+
+/** The dress or the top is large, and the others stand beside it as they are worn. `show` draws one item. */
+export function look(items, show = (item) => photo(item)) {
+  const ordered = items.toSorted((a, b) => PROMINENCE.indexOf(a.slot) - PROMINENCE.indexOf(b.slot));
+  return h("div", { class: "look", "data-pieces": items.length }, ordered.map(show));
+}
