@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from boxrec.shared.items import AgeGroup, Gender, ItemView
+from boxrec.shared.slots import Slot
 
 
 class CartVariant(Struct, frozen=True, gc=False):
@@ -83,3 +84,48 @@ class Listing(Struct, frozen=True):
     items: list[Offer]
     found: int  # how many items the filters allow
     currency: str | None
+
+
+class PricedVariant(CartVariant, frozen=True):
+    price: int | float
+
+
+class Product(ItemView, frozen=True, kw_only=True):
+    variants: list[PricedVariant]  # those in stock
+
+
+class Products(Struct, frozen=True):
+    snapshot: str
+    items: list[Product]
+    unknown: list[str]
+    currency: str | None
+
+
+class AudienceView(Struct, frozen=True):
+    gender: Gender
+    age_group: AgeGroup
+
+
+class SlotView(Struct, frozen=True):
+    slot: Slot
+    items: int  # for sale
+    sizes: list[str]  # in stock, from small to large
+    price_steps: list[int | float]  # round prices that cut the items into up to four ranges
+
+
+class BudgetRange(Struct, frozen=True):
+    least: int | float
+    usual: int | float
+    most: int | float
+    step: int | float
+
+
+class Overview(Struct, frozen=True):
+    snapshot: str
+    currency: str | None
+    audiences: list[AudienceView]  # largest first
+    gender: Gender  # of the audience that the rest is about
+    age_group: AgeGroup
+    occasions: list[str]  # commonest first
+    slots: list[SlotView]
+    budget: BudgetRange | None  # None where some slot of every shape has nothing for sale

@@ -1,11 +1,13 @@
-"""Lists of single items: those like one item, and a slot's, to browse."""
+"""Lists of single items: those like one item, a slot's, a varied few, and those with given ids."""
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from boxrec.serve.box import Listing
-from boxrec.serve.request import BrowseRequest, SimilarRequest
+from boxrec.serve.box import Listing, PricedVariant, Product, Products
+from boxrec.serve.index import BLANK
+from boxrec.serve.request import BrowseRequest, LookupRequest, SimilarRequest, VariedRequest
 from boxrec.serve.retrieval import (
+    UNIT,
     Candidates,
     by_distance,
     by_versatility,
@@ -17,6 +19,13 @@ from boxrec.serve.retrieval import (
 from boxrec.serve.shelf import Shelf
 from boxrec.serve.showing import shown_items
 from boxrec.serve.wishes import by_slot, filtered, locate
+from boxrec.shared.item_table import VECTOR_SCALE
+from boxrec.shared.money import to_amount
+
+VARIED_POOL = 1024
+# What an item costs a varied list for each one in it that it resembles. Matching nothing costs 1.
+SAME_STYLE, SAME_CATEGORY, SAME_COLOUR, SAME_PHOTO = 3.0, 0.25, 0.4, 0.5
+COMMON = 0.1  # how much it helps to be of a large category, for each factor of e
 
 
 def similar(shelf: Shelf, request: SimilarRequest) -> Listing:
@@ -45,3 +54,50 @@ def browse(shelf: Shelf, request: BrowseRequest) -> Listing:
     return Listing(
         shelf.snapshot.release.snapshot, shown_items(shelf, wishes, page), len(order), shelf.currency
     )
+
+
+def varied(shelf: Shelf, request: VariedRequest) -> Listing:
+    """A few of a slot's items that differ in style, category, colour and look, to pick favourites from."""
+    seen = [row for id in request.seen for row in shelf.rows_named(id)]
+    wishes = filtered(shelf, request, []).excluding(seen)
+    rows, prices = eligible(shelf, wishes, request.slot)
+    found = preferred(shelf, wishes, request.slot, Candidates(rows, prices, by_versatility(shelf, rows)))
+    picked = _spread(shelf, nearest(shelf, found, VARIED_POOL), seen, request.count)
+    return Listing(
+        shelf.snapshot.release.snapshot, shown_items(shelf, wishes, picked), len(rows), shelf.currency
+    )
+
+
+def lookup(shelf: Shelf, request: LookupRequest) -> Products:
+    """The items with these ids, sold out or not, each with the sizes that can go in the cart."""
+    unknown = [id for id in request.items if not shelf.rows_named(id)]
+    rows = [locate(shelf, id, "items").row for id in request.items if id not in unknown]
+    products = [
+        Product(
+            *astuple(item.view),
+            variants=[
+                PricedVariant(one.size, one.id, one.sku, to_amount(one.price, shelf.currency))
+                for one in item.variants
+                if one.in_stock
+            ],
+        )
+        for item in shelf.shown(list(dict.fromkeys(rows)))
+    ]
+    return Products(shelf.snapshot.release.snapshot, products, unknown, shelf.currency)
+
+
+def _spread(shelf: Shelf, pool: Candidates, seen: list[int], count: int) -> list[int]:
+    """Takes the item that costs least, and raises the cost of those like it."""
+    styles, categories = shelf.likeness.styles[pool.rows], shelf.categories[pool.rows]
+    colours = shelf.words["colour"].codes[pool.rows]
+    vectors = shelf.vectors[pool.rows] / np.float32(VECTOR_SCALE)
+    costs = pool.distances / UNIT - COMMON * np.log(np.bincount(categories)[categories])
+    costs += SAME_STYLE * np.isin(styles, shelf.likeness.styles[seen])
+    picked = []
+    for _ in range(min(count, len(costs))):
+        picked.append(best := costs.argmin())
+        costs += SAME_STYLE * (styles == styles[best]) + SAME_CATEGORY * (categories == categories[best])
+        costs += SAME_COLOUR * ((colours == colours[best]) & (colours != BLANK))
+        costs += SAME_PHOTO * np.einsum("id,d->i", vectors, vectors[best])  # BLAS would wake its threads
+        costs[best] = np.inf
+    return [int(pool.rows[place]) for place in picked]

@@ -5,18 +5,22 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from boxrec.serve.box import Additions, Box, Listing, Looks
+from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products
 from boxrec.serve.boxes import recommend
 from boxrec.serve.changes import additions, swap
-from boxrec.serve.listings import browse, similar
+from boxrec.serve.listings import browse, lookup, similar, varied
 from boxrec.serve.looks import complete_look
+from boxrec.serve.overview import overview
 from boxrec.serve.request import (
     AdditionsRequest,
     BoxRequest,
     BrowseRequest,
     LookRequest,
+    LookupRequest,
+    OverviewRequest,
     SimilarRequest,
     SwapRequest,
+    VariedRequest,
 )
 from boxrec.serve.shelf import Shelf
 
@@ -40,6 +44,9 @@ OPERATIONS = (
     Operation("look", "/v1/looks", LookRequest, Looks, complete_look),
     Operation("similar", "/v1/items/similar", SimilarRequest, Listing, similar),
     Operation("browse", "/v1/items/browse", BrowseRequest, Listing, browse),
+    Operation("varied", "/v1/items/varied", VariedRequest, Listing, varied),
+    Operation("lookup", "/v1/items/lookup", LookupRequest, Products, lookup),
+    Operation("overview", "/v1/overview", OverviewRequest, Overview, overview),
 )
 
 

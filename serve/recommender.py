@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any, cast
 
-from boxrec.serve.box import Additions, Box, Listing, Looks
+from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products
 from boxrec.serve.live.shelf import LiveShelf, bring_up_to_date
 from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.request import parse_request
@@ -65,3 +65,12 @@ class Recommender:
 
     def browse(self, **fields: Any) -> Listing:
         return cast(Listing, self.ask("browse", fields))
+
+    def varied(self, **fields: Any) -> Listing:
+        return cast(Listing, self.ask("varied", fields))
+
+    def lookup(self, **fields: Any) -> Products:
+        return cast(Products, self.ask("lookup", fields))
+
+    def overview(self, **fields: Any) -> Overview:
+        return cast(Overview, self.ask("overview", fields))

@@ -17,6 +17,7 @@ MOST_LIKED = 50
 MOST_OWNED = 50
 MOST_EXCLUDED = 1000
 MOST_ITEMS = 50
+MOST_LOOKED_UP = 200
 MOST_HELD = 66  # owned and in the box together, since n items can make (n / 3)³ outfits
 MOST_LAYERS = 3  # of each slot that a box must hold
 
@@ -145,6 +146,24 @@ class BrowseRequest(Filters, frozen=True):
     category: Text | None = None
     count: Annotated[int, Meta(ge=1, le=100)] = 24
     offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
+
+
+class VariedRequest(Filters, frozen=True):
+    """Only `slot` is required. For more, send the ids that have been `seen`."""
+
+    slot: Slot
+    seen: Annotated[tuple[Text, ...], Meta(max_length=MOST_EXCLUDED)] = ()
+    count: Annotated[int, Meta(ge=1, le=24)] = 8
+
+
+class LookupRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    items: Annotated[tuple[Text, ...], Meta(max_length=MOST_LOOKED_UP)]
+
+
+class OverviewRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    gender: Gender | None = None
+    age_group: AgeGroup | None = None
+    occasion: Text | None = None
 
 
 def parse_request(source: bytes | Mapping[str, Any], kind: type[Parsed]) -> Parsed:

@@ -20,6 +20,9 @@ _PRINTS = {
     "look": "the looks that complete an item",
     "similar": "the items like an item",
     "browse": "a page of a slot's items",
+    "varied": "a varied few of a slot's items",
+    "lookup": "the items with given ids",
+    "overview": "the shop's audiences, occasions, sizes and prices",
 }
 
 
