@@ -1,17 +1,21 @@
 """The numba settings that every kernel uses."""
 
+import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+log = logging.getLogger(__name__)
 
 # For integer constants that are passed to a kernel. numba compiles it again for each bare one.
 whole = cast(Callable[[int], int], np.int64)
@@ -42,9 +46,23 @@ def tight(function: Kernel) -> Kernel:
 class _Cache(FunctionCache):
     """numba's own would keep a kernel's machine code after a function that it imports has changed."""
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba's own first imports all that a compiler needs, which takes over half a second."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            found = self._load_overload(sig, target_context)
+        if found is None:
+            _announce()
+        return found
+
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         files = sorted(_source_files(self._py_func))
         return super()._index_key(sig, codegen), *map(os.path.getmtime, files)  # type: ignore[no-untyped-call]
+
+
+@cache
+def _announce() -> None:
+    log.info("Compiling for this machine. It takes up to 20 s, once.")
 
 
 def _source_files(function: Any) -> set[str]:

@@ -1,12 +1,13 @@
-"""A snapshot's items, variants and retrieval vectors, as a Lance table."""
+"""A snapshot's items, variants and retrieval vectors, as a Lance table and a copy to map."""
 
+import io
 import secrets
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import lancedb
 import msgspec
 import numpy as np
 import pyarrow as pa
@@ -57,27 +58,53 @@ def write_items(
         for name in kind.__struct_fields__
     }
     columns["vector"] = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), VECTOR_SIZE)
+    table, name = pa.table(columns), f"{release}-{secrets.token_hex(8)}"
     files = []
-    # Built aside and copied in, so that each of its files has a checksum.
+    for path, content in chain(_lance_files(table, name), [(f"{name}.arrow", _arrow_file(table))]):
+        files.append(StoredFile.of(f"items/{path}", content))
+        store.write(files[-1].name, content)
+    return files
+
+
+def read_items(local: Folder, contents: Mapping[str, memoryview]) -> "ItemTable":
+    """From the mapped Arrow copy, which workers share. A snapshot with none is read from its Lance table."""
+    for name, content in contents.items():
+        if name.endswith(".arrow"):
+            return ItemTable(pa.ipc.open_file(pa.py_buffer(content)).read_all())
+    table = min(contents).split("/")[1].removesuffix(".lance")
+    return ItemTable(_lance(local.address("items")).open_table(table).to_arrow())
+
+
+def _lance(folder: str) -> Any:
+    import lancedb  # takes longer than all the rest of a server's start
+
+    return lancedb.connect(folder)
+
+
+def _lance_files(table: pa.Table, name: str) -> Iterator[tuple[str, bytes]]:
+    """Built aside and copied in, so that each has a checksum."""
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            lancedb.connect(scratch).create_table(f"{release}-{secrets.token_hex(8)}", pa.table(columns))
+            _lance(scratch).create_table(name, table)
         except (OSError, RuntimeError) as error:
             raise BoxrecError(f"cannot write to {scratch}: {error}") from error
         for path in sorted(Path(scratch).glob("*.lance/**/*")):
             if path.is_file():
-                content = path.read_bytes()
-                files.append(StoredFile.of(f"items/{path.relative_to(scratch).as_posix()}", content))
-                store.write(files[-1].name, content)
-    return files
+                yield path.relative_to(scratch).as_posix(), path.read_bytes()
+
+
+def _arrow_file(table: pa.Table) -> bytes:
+    content = io.BytesIO()
+    with pa.ipc.new_file(content, table.schema) as writer:
+        writer.write_table(table)
+    return content.getvalue()
 
 
 class ItemTable:
     """In order of slot, then number."""
 
-    def __init__(self, local: Folder, files: Sequence[StoredFile]) -> None:
-        name = files[0].name.split("/")[1].removesuffix(".lance")
-        self.columns = lancedb.connect(local.address("items")).open_table(name).to_arrow().combine_chunks()
+    def __init__(self, columns: pa.Table) -> None:
+        self.columns = columns.combine_chunks()
         self.vectors: Vectors = self.columns["vector"].chunk(0).flatten().to_numpy().reshape(-1, VECTOR_SIZE)
         self._items = self.columns.select(Item.__struct_fields__)
 

@@ -88,7 +88,7 @@ class Release(Struct, frozen=True, kw_only=True):
     currency: str | None
     numbers: dict[Slot, int]  # how many have been given out in each slot, gaps included
     strips: int  # refreshes that added tiles since the matrices were last whole
-    items: list[StoredFile]  # the files of one Lance table
+    items: list[StoredFile]  # the files of one Lance table, and its Arrow copy
     tiles: list[Tile]
     unreadable: dict[str, str]  # why each photo that cannot be decoded cannot, by hash
     rates: dict[str, float]  # photos encoded and pairs scored a second, as last measured

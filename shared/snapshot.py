@@ -9,7 +9,7 @@ from functools import cached_property
 import platformdirs
 
 from boxrec.shared.errors import DamagedError
-from boxrec.shared.item_table import ItemTable
+from boxrec.shared.item_table import ItemTable, read_items
 from boxrec.shared.matches import Matrix, Numbers
 from boxrec.shared.release import Release, StoredFile, Tile, generation, live_number, read_release
 from boxrec.shared.slots import Slot, pair_name
@@ -55,8 +55,7 @@ class LocalFiles:
         return file.mapped(self.folder)
 
     def items(self, release: Release) -> ItemTable:
-        self.map(release.items)
-        return ItemTable(self.folder, release.items)
+        return read_items(self.folder, self.map(release.items))
 
     def matrix(self, tiles: list[Tile], threshold: int) -> Matrix:
         return Matrix(tiles, self.map([tile.file for tile in tiles]), threshold)
