@@ -18,6 +18,7 @@ from boxrec.batch.photos import Photos, encode_photos
 from boxrec.batch.plan import Entry, Plan
 from boxrec.batch.shots import shot
 from boxrec.batch.strictness import match_rates
+from boxrec.batch.tastes import learn_related
 from boxrec.batch.tiles import make_tiles
 from boxrec.batch.vectors import retrieval_vectors
 from boxrec.batch.workers import Worker, Workers
@@ -117,7 +118,8 @@ def _write_items(night: Night, entries: list[Entry], photos: Photos, plan: Plan)
         table = FeatureTable(night.store, night.model.card.encoder.hash)
         vectors.update(zip(new, retrieval_vectors(table, new, night.model.read(RETRIEVAL)), strict=True))
     stacked = np.array([vectors[entry.photo] for entry in entries], np.int8).reshape(-1, VECTOR_SIZE)
-    return write_items(night.store, night.number, items, records, stacked)
+    related = learn_related(night.store, [item.id for item in items])
+    return write_items(night.store, night.number, items, records, stacked, related)
 
 
 def _tidy(night: Night, live: Release) -> None:

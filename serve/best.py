@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from boxrec.serve.assembly import NOTHING, Outfits, assemble
 from boxrec.serve.cheapest import cheapest_box
+from boxrec.serve.favourite import favourite
 from boxrec.serve.layers import missing_layers, with_layers
 from boxrec.serve.packing import exact
 from boxrec.serve.packing.arrays import Flags
@@ -109,6 +110,16 @@ def _pack(shelf: Shelf, wishes: Wishes, pool: Pool, work: int, start: list[int] 
 
     optimal = search(np.ones(len(items), np.int64), np.zeros(len(rows), np.int64), work)
     search(outfits.scores + _OUTFIT, distances * _DISTANCE, TIE_WORK)
+    if wishes.taste and box.any():
+
+        def pack(kept: Flags, few: Numbers) -> Flags:
+            other, costs = np.zeros_like(box), np.where(kept, prices, budget + 1)
+            ones = np.ones(len(few), np.int64)
+            exact.search(costs, roles, few, ones, 0 * costs, counts, budget, room, other, SKETCH_WORK)
+            return other
+
+        box, has_most = favourite(box, pack, shelf.traits.scores(wishes.taste, rows), roles, items)
+        optimal &= has_most
     made = exact.made(box, items).nonzero()[0]
     bought = _needed(box, items.take(made, axis=0), roles, counts)
     if bought is None or not len(made) or not len(bought) + len(included):

@@ -129,3 +129,16 @@ class Overview(Struct, frozen=True):
     occasions: list[str]  # commonest first
     slots: list[SlotView]
     budget: BudgetRange | None  # None where some slot of every shape has nothing for sale
+
+
+class RankedBundle(Struct, frozen=True, gc=False):
+    id: str
+    score: float  # 0 for a bundle of average items
+    unavailable: list[str]  # its items that are sold out, blocked or not in the catalogue
+    disliked: list[str]  # or returned
+    owned: list[str]
+
+
+class Ranking(Struct, frozen=True):
+    snapshot: str
+    bundles: list[RankedBundle]  # best first

@@ -17,21 +17,22 @@ from boxrec.serve.retrieval import offer_of
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.wishes import Wishes, all_rows, resolve
+from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.money import to_amount
 from boxrec.shared.slots import SLOTS
 
 MOST_OUTFITS = 4000  # no further alternative is sought once an answer lists this many
 
 
-def recommend(shelf: Shelf, request: BoxRequest) -> Box:
+def recommend(shelf: Shelf, request: BoxRequest, history: History = NEW_SHOPPER) -> Box:
     """The box that makes the most outfits within a budget."""
-    wishes = resolve(shelf, request, request.budget)
+    wishes = resolve(shelf, request, request.budget, history)
     if request.method == "paper":
         wishes = replace(wishes, shapes=(SEPARATES,), layers=())
     choice = paper(shelf, wishes) if request.method == "paper" else best(shelf, wishes)
     box = shown_box(shelf, wishes, choice, request.explain)
     if not choice.items:
-        notes, retry = why_empty(shelf, request, wishes)
+        notes, retry = why_empty(shelf, request, wishes, history)
         return replace(box, notes=notes, retry=retry)
     if request.alternatives:
         return replace(box, alternatives=list(_alternatives(shelf, request, wishes, choice)))

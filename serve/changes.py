@@ -16,6 +16,7 @@ from boxrec.serve.shelf import LAYERS, Shelf
 from boxrec.serve.showing import shown_items
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import BySlot, Wishes, all_rows, locate, resolve
+from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.slots import SLOTS, Slot
 
 CONSIDERED = 1024  # the nearest of each slot
@@ -29,13 +30,13 @@ class _Option(NamedTuple):
     row: int
 
 
-def swap(shelf: Shelf, request: SwapRequest) -> Box:
+def swap(shelf: Shelf, request: SwapRequest, history: History = NEW_SHOPPER) -> Box:
     """The box with one item replaced by the one that makes most outfits, and the next best replacements."""
     items = {found.row: found for found in (locate(shelf, id, "items") for id in request.items)}
     old = next((row for row in shelf.rows_named(request.swap) if row in items), None)
     if old is None:
         raise RequestError("invalid_field", f'"{request.swap}" is not one of the items', "swap")
-    whole = resolve(shelf, request, request.budget, list(items.values()))
+    whole = resolve(shelf, request, request.budget, history, list(items.values()))
     kept = [row for row in all_rows(whole.included) if row != old]
     gone = [row for row in kept if offer_of(shelf, whole, row)[0] == SOLD_OUT]
     wishes = replace(whole, included={}).including(shelf, set(kept) - set(gone)).excluding([old])
@@ -57,9 +58,11 @@ def swap(shelf: Shelf, request: SwapRequest) -> Box:
     return replace(box, notes=notes + box.notes, replacements=_shown(shelf, wishes, options))
 
 
-def additions(shelf: Shelf, request: AdditionsRequest) -> Additions:
+def additions(shelf: Shelf, request: AdditionsRequest, history: History = NEW_SHOPPER) -> Additions:
     """The single items that would add most outfits to a box, or to what the shopper owns."""
-    wishes = resolve(shelf, request, request.budget, [locate(shelf, id, "items") for id in request.items])
+    wishes = resolve(
+        shelf, request, request.budget, history, [locate(shelf, id, "items") for id in request.items]
+    )
     slots = [
         slot
         for slot in (*wishes.slots, *wishes.layers)

@@ -28,7 +28,7 @@ class Follower:
 
     def __init__(self, store: Folder, database: Database) -> None:
         self._store = store
-        self._for_requests, self._for_loading = database.another(), database.another()
+        self.for_requests, self._for_loading = database.another(), database.another()
         self._files = LocalFiles(store)
         self._name = secrets.token_hex(6)
         self._refused = (0, 0.0)  # a release, and until when
@@ -38,7 +38,7 @@ class Follower:
     @property
     def shelf(self) -> Shelf:
         """With every stock change and rule committed so far. Only the event loop may ask."""
-        return self._live.current(self._for_requests)
+        return self._live.current(self.for_requests)
 
     @property
     def release(self) -> Release:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from boxrec.serve.assembly import DRESS, NOTHING, SEPARATES, Outfits, Shape, assemble
 from boxrec.serve.box import Looks, Note
 from boxrec.serve.boxes import new_box_id
+from boxrec.serve.history import past_of
 from boxrec.serve.request import LookRequest
 from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred, weakest_with
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
@@ -16,6 +17,7 @@ from boxrec.serve.showing import shown_items, shown_outfits
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, by_slot, filtered, locate
 from boxrec.shared.compiled import compiled
+from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.slots import Slot
 
@@ -43,10 +45,10 @@ class _Look(NamedTuple):
         return [row for row in self.outfit.items[0].tolist() if row != NOTHING] + self.layers
 
 
-def complete_look(shelf: Shelf, request: LookRequest) -> Looks:
+def complete_look(shelf: Shelf, request: LookRequest, history: History = NEW_SHOPPER) -> Looks:
     """Outfits around one item, near its price tier. No two have another item in common."""
     viewed = locate(shelf, request.item, "item").row
-    wishes = filtered(shelf, request, [viewed])
+    wishes = filtered(shelf, request, [viewed], past=past_of(shelf, history, fixed=[viewed], viewed=True))
     looks = list(_pinned(shelf, wishes, viewed, request.count))
     if len(looks) < request.count and shelf.suits[wishes.audience][viewed]:
         unused = wishes.excluding([row for look in looks for row in look.rows]) if looks else wishes

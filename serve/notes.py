@@ -12,6 +12,7 @@ from boxrec.serve.request import MOST_HELD, MOST_ITEMS, BoxRequest
 from boxrec.serve.shelf import Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.wishes import Wishes, all_rows, locate, resolve
+from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.money import to_amount
 from boxrec.shared.slots import OUTFIT_PAIRS, Slot
 
@@ -35,6 +36,7 @@ _IN_THE_WAY = {
     "exclude_brands": "No outfit is possible without the excluded brands.",
     "exclude_categories": "No outfit is possible without the excluded categories.",
     "exclude_colours": "No outfit is possible without the excluded colours.",
+    "shopper": "No outfit is possible without what this shopper has disliked, returned or bought before.",
     "include": "An included item is not in stock for the audience and size, or leaves no outfit possible.",
     "max_items": "max_items is too low for an outfit and the other items asked for.",
     "price_ranges": "No outfit is possible with the {} in that price range.",
@@ -64,7 +66,9 @@ def remarks(wishes: Wishes, items: Sequence[Offer]) -> list[Note]:
     return notes
 
 
-def why_empty(shelf: Shelf, request: BoxRequest, wishes: Wishes) -> tuple[list[Note], Changes | None]:
+def why_empty(
+    shelf: Shelf, request: BoxRequest, wishes: Wishes, history: History
+) -> tuple[list[Note], Changes | None]:
     """Lifts every constraint, then puts back each that leaves an outfit possible. The rest are to blame."""
     known = {shelf.ids[row] for id in request.exclude for row in shelf.rows_named(id)}
     method, request = request.method, replace(request, exclude=tuple(known), method="best")
@@ -72,7 +76,8 @@ def why_empty(shelf: Shelf, request: BoxRequest, wishes: Wishes) -> tuple[list[N
     @cache
     def cheapest_without(lifted: tuple[_Constraint, ...]) -> Cheapest | None:
         changed = replace(request, **_changes(shelf, request, wishes, lifted))
-        return cheapest_box(shelf, resolve(shelf, changed, None) if lifted else wishes)
+        own = history if changed.shopper else NEW_SHOPPER
+        return cheapest_box(shelf, resolve(shelf, changed, None, own) if lifted else wishes)
 
     def put_back(lifted: tuple[_Constraint, ...], some: tuple[_Constraint, ...]) -> tuple[_Constraint, ...]:
         if cheapest_without(fewer := tuple(other for other in lifted if other not in some)):
@@ -117,9 +122,9 @@ def _changes(shelf: Shelf, request: BoxRequest, wishes: Wishes, lifted: Sequence
             changes[field] = {other: own for other, own in value.items() if other != slot}
         else:
             most = min(MOST_ITEMS, MOST_HELD - len(request.owned))
-            lifts = {"shapes": ["separates", "dress"], "occasion": None, "max_items": most, "variety": False}
-            changes[field] = lifts.get(field, [])
-    if "liked" in changes or "include" in changes:  # they may have decided the audience
+            lifts = {"shapes": ["separates", "dress"], "max_items": most, "variety": False}
+            changes[field] = lifts.get(field, [] if isinstance(value, tuple) else None)
+    if changes.keys() & {"liked", "include", "shopper"}:  # they may have decided the audience
         changes |= wishes.audience._asdict()
     return changes
 

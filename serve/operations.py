@@ -23,6 +23,9 @@ from boxrec.serve.request import (
     VariedRequest,
 )
 from boxrec.serve.shelf import Shelf
+from boxrec.shared.events.database import Database
+from boxrec.shared.events.histories import history_of
+from boxrec.shared.events.schema import visitor_key
 
 READ_AHEAD = 20_000  # items. Those of a larger shop are read as they are first shown.
 
@@ -34,7 +37,13 @@ class Operation(NamedTuple):
     path: str  # for POST
     request: type[Struct]
     answer: type[Struct]
-    function: Callable[[Shelf, Any], Any]  # its docstring describes the operation
+    function: Callable[..., Any]  # its docstring describes the operation
+
+    def run(self, shelf: Shelf, request: Any, database: Callable[[], Database]) -> Any:
+        """The caller has made sure that whoever asks may know the history of the request's `shopper`."""
+        if shopper := visitor_key(getattr(request, "shopper", None)):
+            return self.function(shelf, request, history_of(database(), shopper))
+        return self.function(shelf, request)
 
 
 OPERATIONS = (

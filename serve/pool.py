@@ -6,8 +6,9 @@ import numpy as np
 
 from boxrec.serve.assembly import Shape, matches_among
 from boxrec.serve.narrowing import Weights, narrow
+from boxrec.serve.packing.arrays import Flags
 from boxrec.serve.retrieval import NO_CANDIDATES, UNIT, Candidates, nearest, preferred, retrieve
-from boxrec.serve.shelf import Rows, Shelf
+from boxrec.serve.shelf import NO_ROWS, Rows, Shelf
 from boxrec.serve.wishes import Wishes
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers
@@ -16,6 +17,7 @@ from boxrec.shared.slots import Slot
 Pool = Mapping[Slot, Candidates]
 
 WIDE: dict[Slot, int] = {"top": 256, "bottom": 80, "shoes": 64, "dress": 192, "outerwear": 128, "bag": 128}
+CHOOSY = 0.75  # the most that a shopper's history takes off a wide list
 POOL: dict[Slot, int] = {"top": 32, "bottom": 10, "shoes": 8, "dress": 24}
 PER_COLOUR: dict[Slot, int] = {"top": 3, "bottom": 2, "shoes": 2, "dress": 3}  # in the pool, with variety
 ENOUGH = 6  # items of a slot, short of which that limit is lifted
@@ -30,10 +32,11 @@ def wide_list(shelf: Shelf, wishes: Wishes, slot: Slot) -> Candidates:
     if wishes.open_places(slot)[1] <= 0:
         return NO_CANDIDATES
     found = preferred(shelf, wishes, slot, retrieve(shelf, wishes, slot))
-    wide = nearest(shelf, found, WIDE[slot], wishes.variety)
-    is_full = wishes.variety and len(wide.rows) == WIDE[slot]
+    count = round(WIDE[slot] * (1 - CHOOSY * wishes.taste.say)) if wishes.taste else WIDE[slot]
+    wide = nearest(shelf, found, count, wishes.variety)
+    is_full = wishes.variety and len(wide.rows) == count
     if is_full and len(set(_photos(shelf, wide.rows[::4]).tolist())) < ENOUGH:
-        return nearest(shelf, _cheapest_copies(shelf, found), WIDE[slot], one_each=True)
+        return nearest(shelf, _cheapest_copies(shelf, found), count, one_each=True)
     return wide
 
 
@@ -80,7 +83,7 @@ def _narrowed(shelf: Shelf, wishes: Wishes, shape: Shape, lists: Pool) -> dict[S
             found, held = lists[slot], wishes.held(slot)
             if len(held):
                 best = rows[slot][ranked]
-                ranked = found.rows.searchsorted(best[~np.isin(best, held)])
+                ranked = found.rows.searchsorted(best[~_among(best, held)])
             if wishes.variety:
                 ranked = ranked[_varied(shelf, wishes, slot, found.rows[ranked], size - len(held))]
             pool[slot] = found.take(np.sort(ranked[: size - len(held)]))
@@ -99,10 +102,20 @@ def _with_held(wishes: Wishes, slot: Slot, found: Candidates) -> tuple[Rows, Wei
     if slot not in wishes.owned and slot not in wishes.included:
         return rows, weights
     total, held = weights.sum() or 1, wishes.held(slot)
-    shares = np.where(np.isin(held, wishes.included.get(slot, ())), 1, 1 / len(held))
+    shares = np.where(_among(held, wishes.included.get(slot, NO_ROWS)), 1, 1 / len(held))
     rows, weights = np.concatenate((rows, held)), np.concatenate((weights, total * shares), dtype=np.float32)
     order = np.argsort(rows)
     return rows[order], weights[order]
+
+
+@compiled
+def _among(rows: Numbers, few: Numbers) -> Flags:
+    """np.isin takes tens of microseconds however few they are."""
+    found = np.zeros(len(rows), np.bool_)
+    for other in few:
+        for position, row in enumerate(rows):
+            found[position] |= row == other
+    return found
 
 
 @compiled

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, cast
 
 from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products
@@ -11,7 +12,9 @@ from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.request import parse_request
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import Database
+from boxrec.shared.events.exchange import gathered
 from boxrec.shared.events.place import database_path
+from boxrec.shared.events.schema import CHANGES, FEEDBACK
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder, Location
 
@@ -44,9 +47,12 @@ class Recommender:
                 self._path, os.F_OK
             ):  # a server has started on this machine
                 self._database = Database.of(self._store, create=False)
-            return operation.function(
-                self._live.current(self._database) if self._database else self.shelf, parsed
-            )
+            shelf = self._live.current(self._database) if self._database else self.shelf
+            return operation.run(shelf, parsed, lambda: self._database or self._handed_on)
+
+    @cached_property
+    def _handed_on(self) -> Database:
+        return gathered(self._store, CHANGES, FEEDBACK)
 
     def box(self, **fields: Any) -> Box:
         return cast(Box, self.ask("box", fields))

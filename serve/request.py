@@ -19,6 +19,7 @@ MOST_EXCLUDED = 1000
 MOST_ITEMS = 50
 MOST_LOOKED_UP = 200
 MOST_HELD = 66  # owned and in the box together, since n items can make (n / 3)³ outfits
+MOST_BUNDLES = 1000
 MOST_LAYERS = 3  # of each slot that a box must hold
 
 Amount = Annotated[float, Meta(ge=0, le=1e13)]
@@ -61,7 +62,18 @@ class Filters(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, gc=
                 )
 
 
-class Terms(Filters, frozen=True, kw_only=True):
+class Personal(Filters, frozen=True, kw_only=True):
+    """Over HTTP, a `shopper` needs the `signature` that the shop's backend made for it, or the admin key."""
+
+    shopper: Text | None = None
+    signature: Text | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one_name(self.shopper, getattr(self, "visitor", None))
+
+
+class Terms(Personal, frozen=True, kw_only=True):
     """What a shopper wants of a box, and of any change to one."""
 
     liked: Annotated[tuple[Text, ...], Meta(max_length=MOST_LIKED)] = ()
@@ -123,7 +135,7 @@ class AdditionsRequest(Terms, frozen=True):
     count: Annotated[int, Meta(ge=1, le=50)] = 8
 
 
-class LookRequest(Filters, frozen=True):
+class LookRequest(Personal, frozen=True):
     """Only `item` is required. It may be sold out."""
 
     item: Text
@@ -164,6 +176,27 @@ class OverviewRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False)
     gender: Gender | None = None
     age_group: AgeGroup | None = None
     occasion: Text | None = None
+
+
+class Bundle(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    id: Text
+    items: Annotated[tuple[Text, ...], Meta(min_length=1, max_length=MOST_ITEMS)]
+
+
+class CuratedRequest(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """The shop's own bundles, and a `shopper`, or `liked` items, or both."""
+
+    bundles: Annotated[tuple[Bundle, ...], Meta(max_length=MOST_BUNDLES)]
+    liked: Annotated[tuple[Text, ...], Meta(max_length=MOST_LIKED)] = ()
+    shopper: Text | None = None
+    signature: Text | None = None
+
+
+def one_name(shopper: str | None, visitor: str | None, field: str = "visitor") -> str | None:
+    """Under which events are kept. With two, deleting one would leave the other's."""
+    if shopper and visitor and shopper != visitor:
+        raise RequestError("invalid_field", "leave this out, since shopper takes its place", field)
+    return shopper or visitor
 
 
 def parse_request(source: bytes | Mapping[str, Any], kind: type[Parsed]) -> Parsed:

@@ -11,7 +11,7 @@ from boxrec.serve.request import MOST_LAYERS
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Rows, Shelf
 from boxrec.serve.stock import SOLD_OUT
 from boxrec.serve.variety import squared_distance
-from boxrec.serve.wishes import Wishes, all_rows
+from boxrec.serve.wishes import NONE, Wishes, all_rows
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import VECTOR_SCALE, Vectors
 from boxrec.shared.matches import Numbers, Scores
@@ -97,9 +97,11 @@ def committed(shelf: Shelf, wishes: Wishes) -> int:
 
 
 def preferred(shelf: Shelf, wishes: Wishes, slot: Slot, found: Candidates) -> Candidates:
-    """Brings boosted items nearer. With no size given, it moves those with few sizes left further."""
-    gaps = 0.0 if slot in wishes.sizes else GAPS
-    distances = _shifted(found.rows, found.distances, shelf.rules.boosts, shelf.stock.gaps, gaps)
+    """Brings nearer what is boosted or to a shopper's taste, and with no size given what has most sizes."""
+    distances, gaps = found.distances, 0.0 if slot in wishes.sizes else GAPS
+    if wishes.taste:
+        distances = _blended(distances, shelf.traits.scores(wishes.taste, found.rows), wishes.taste.say)
+    distances = _shifted(found.rows, distances, shelf.rules.boosts, shelf.stock.gaps, gaps)
     return Candidates(found.rows, found.prices, distances)
 
 
@@ -119,7 +121,7 @@ def nearest_likes(shelf: Shelf, rows: Rows, liked: Rows) -> tuple[Numbers, Numbe
 
 
 def _by_appeal(shelf: Shelf, wishes: Wishes, slot: Slot, rows: Rows) -> Numbers:
-    anchors = {**wishes.owned, **wishes.liked, **wishes.included}
+    anchors = {**(NONE if wishes.taste else wishes.owned), **wishes.liked, **wishes.included}
     scores = [
         shelf.scores(other, some[:: 1 + (len(some) - 1) // ANCHORS].copy(), slot, rows, matching=False)
         for other, some in anchors.items()
@@ -177,6 +179,14 @@ def _nearest_likes(rows: Rows, liked: Rows, categories: Numbers, vectors: Vector
                 least, nearest = (squared, like) if squared <= least else (least, nearest)
         distances[position], likes[position] = round(np.sqrt(least) * (UNIT / VECTOR_SCALE)), nearest
     return distances, likes
+
+
+@compiled
+def _blended(distances: Numbers, scores: np.ndarray, say: float) -> Numbers:
+    blended = np.empty(len(distances), np.int64)
+    for position, distance in enumerate(distances):
+        blended[position] = (1 - say) * distance + say * UNIT * (1 - scores[position])
+    return blended
 
 
 @compiled

@@ -14,6 +14,7 @@ from boxrec.serve.merchandising import Merchandising
 from boxrec.serve.popularity import Popularity
 from boxrec.serve.rules import Rule
 from boxrec.serve.stock import SOLD_OUT, Stock, StockChange
+from boxrec.serve.taste import Traits
 from boxrec.serve.variety import Likeness
 from boxrec.shared.items import AgeGroup, Gender, Item, ItemView, Variant, view
 from boxrec.shared.matches import Numbers, Scores
@@ -57,7 +58,7 @@ class Shelf:
         self.vectors = table.vectors
         self.words = {
             name: Index(table.columns[name].chunk(0), word_key)
-            for name in ("category", "brand", "colour", "tags", "occasions")
+            for name in ("category", "brand", "colour", "tags", "occasions", "gender")
         }
         self.categories = self.words["category"].numbered()
         self._products = Index(table.columns["product"].chunk(0))
@@ -88,6 +89,8 @@ class Shelf:
             self.vectors, styles, self.words["category"].codes, self.words["colour"].codes, self.rows_of
         )
         self.popularity = Popularity(snapshot, self.rows_of)
+        cared_about = [self.words[name].codes for name in ("category", "colour", "brand", "gender")]
+        self.traits = Traits(self.vectors, cared_about, table.related(), self.rows_of)
 
     def find(self, id: str) -> list[Found]:
         """By an item's id, else by the shop's id of a product (each of its colours), a variant or a SKU."""

@@ -1,6 +1,7 @@
 """A request in a shelf's own terms: rows, minor units and one audience."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
@@ -11,10 +12,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from boxrec.serve.assembly import DRESS, SEPARATES, Shape
+from boxrec.serve.history import NO_PAST, Past, past_of
 from boxrec.serve.index import word_key
-from boxrec.serve.request import Filters, RequestError, Terms
+from boxrec.serve.request import MOST_HELD, MOST_OWNED, Filters, RequestError, Terms
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Audience, Found, Rows, Shelf
 from boxrec.serve.stock import SOLD_OUT, size_codes
+from boxrec.serve.taste import Taste
+from boxrec.shared.events.histories import History
 from boxrec.shared.matches import Numbers
 from boxrec.shared.money import MAX_MINOR_UNITS, ceil_minor, floor_minor
 from boxrec.shared.slots import Slot
@@ -43,6 +47,7 @@ class Wishes(Struct, frozen=True, gc=False):
     shapes: tuple[Shape, ...] = ()
     layers: tuple[Slot, ...] = ()  # to add one of, where one fits
     variety: bool = True
+    taste: Taste | None = None
 
     @property
     def slots(self) -> list[Slot]:
@@ -71,9 +76,13 @@ class Wishes(Struct, frozen=True, gc=False):
         return replace(self, excluded=excluded)
 
 
-def filtered(shelf: Shelf, request: Filters, named: list[int], held: Sequence[int] = ()) -> Wishes:
-    """The `named` items decide the audience, where the request does not, and the `held` ones a tie."""
+def filtered(
+    shelf: Shelf, request: Filters, named: list[int], held: Sequence[int] = (), past: Past = NO_PAST
+) -> Wishes:
+    """The `named` items decide the audience, where the request does not, then the `held`, then the `past`."""
     excluded = np.zeros(len(shelf.ids), np.bool_)
+    if past.taste:
+        excluded[[*past.bought, *past.refused]] = True
     for id in request.exclude:  # one that has left the catalogue is excluded already
         for row in shelf.rows_named(id):
             excluded[row] = True
@@ -85,7 +94,7 @@ def filtered(shelf: Shelf, request: Filters, named: list[int], held: Sequence[in
         for word in set(map(word_key, words)):
             excluded[shelf.words[column].rows(word)] = True
     return Wishes(
-        audience=_audience(shelf, request, named, held),
+        audience=_audience(shelf, request, (named, held, past.liked)),
         occasion=word_key(request.occasion or "") or None,
         price_ranges={
             slot: (ceil_minor(low, shelf.currency), min(ceil_minor(high, shelf.currency), SOLD_OUT))
@@ -93,19 +102,29 @@ def filtered(shelf: Shelf, request: Filters, named: list[int], held: Sequence[in
         },
         sizes={slot: size_codes(sizes) for slot, sizes in request.sizes.items() if sizes},
         excluded=excluded,
+        taste=past.taste,
     )
 
 
-def resolve(shelf: Shelf, request: Terms, budget: float | None, kept: Sequence[Found] = ()) -> Wishes:
+def resolve(
+    shelf: Shelf, request: Terms, budget: float | None, history: History, kept: Sequence[Found] = ()
+) -> Wishes:
     """`kept` is a box's items, where the request is to change one."""
     liked = [locate(shelf, id, "liked").row for id in request.liked]
     owned = {locate(shelf, id, "owned").row for id in request.owned}
     wanted = [locate(shelf, id, "include") for id in request.include]
-    unwanted = {row for id in request.exclude for row in shelf.rows_named(id)} if wanted else set()
+    unwanted = (
+        {row for id in request.exclude for row in shelf.rows_named(id)} if wanted or history.bought else set()
+    )
     if clashing := [found.row for found in wanted if found.row in unwanted]:
         raise RequestError("invalid_field", f'"{shelf.ids[clashing[0]]}" is also in exclude', "include")
     included = {row: size for row, size in (*wanted, *kept) if row not in owned}
-    wishes = filtered(shelf, request, list(set(liked)), [*owned, *included])
+    past = past_of(shelf, history, liked, [*owned, *included])
+    wishes = filtered(shelf, request, list(set(liked)), [*owned, *included], past)
+    if past.bought:
+        room = min(MOST_OWNED, MOST_HELD - max(request.max_items, len(included))) - len(owned)
+        worn = (row for row in past.bought if row not in included and row not in unwanted)
+        owned.update([row for row in worn if _is_for(shelf, wishes, row)][:room])
 
     asked = {shelf.slots[row] for row in (*liked, *included)}
     asked.update(slot for slot, (least, _) in request.counts.items() if least)
@@ -158,12 +177,17 @@ def _shapes(request: Terms, named: set[Slot], owned: set[Slot]) -> tuple[Shape, 
     return (SEPARATES, DRESS) if "dress" in named | owned else (SEPARATES,)
 
 
-def _audience(shelf: Shelf, request: Filters, named: list[int], held: Sequence[int]) -> Audience:
-    """The one asked for, else that of most named items, then of most held ones, else the largest."""
+def _is_for(shelf: Shelf, wishes: Wishes, row: int) -> bool:
+    offered = shelf.offered(shelf.slots[row], wishes.audience, wishes.occasion).data
+    return bisect_right(offered, row) > bisect_left(offered, row)
 
-    def suited(audience: Audience) -> tuple[int, int]:
+
+def _audience(shelf: Shelf, request: Filters, lists: Sequence[Iterable[int]]) -> Audience:
+    """The one asked for, else that of most items in the first list, then in the next, else the largest."""
+
+    def suited(audience: Audience) -> list[int]:
         suits = shelf.suits[audience].item
-        return sum(map(suits, named)), sum(map(suits, held))
+        return [sum(map(suits, rows)) for rows in lists]
 
     allowed = (
         audience

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item
+from boxrec.shared.ranking import Related
 from boxrec.shared.release import StoredFile
 from boxrec.shared.storage import Folder
 
@@ -48,7 +49,12 @@ _NOT_TEXT = {
 
 
 def write_items(
-    store: Folder, release: int, items: Sequence[Item], records: Sequence[Record], vectors: Vectors
+    store: Folder,
+    release: int,
+    items: Sequence[Item],
+    records: Sequence[Record],
+    vectors: Vectors,
+    related: Related | None = None,
 ) -> list[StoredFile]:
     columns = {
         name: pa.array(
@@ -58,6 +64,9 @@ def write_items(
         for name in kind.__struct_fields__
     }
     columns["vector"] = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), VECTOR_SIZE)
+    if related:
+        columns["related"] = pa.LargeListArray.from_arrays(related.starts, related.items)
+        columns["related_weights"] = pa.LargeListArray.from_arrays(related.starts, related.weights)
     table, name = pa.table(columns), f"{release}-{secrets.token_hex(8)}"
     files = []
     for path, content in chain(_lance_files(table, name), [(f"{name}.arrow", _arrow_file(table))]):
@@ -123,6 +132,16 @@ class ItemTable:
         variants = lists.flatten()
         in_stock = pc.greater(variants.field("stock").fill_null(1), 0)
         return lists.value_parent_indices().filter(in_stock).to_numpy(), variants.filter(in_stock)
+
+    def related(self) -> Related:
+        """By row. A shop with no orders or feedback has none."""
+        if "related" not in self.columns.column_names:
+            arrays = np.zeros(len(self) + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32)
+            for array in arrays:
+                array.flags.writeable = False  # as the mapped ones are, so that kernels compile once
+            return Related(*arrays)
+        rows, weights = (self.columns[name].chunk(0) for name in ("related", "related_weights"))
+        return Related(rows.offsets.to_numpy(), rows.values.to_numpy(), weights.values.to_numpy())
 
     def count_in_stock(self) -> int:
         return len(np.unique(self.variants()[0]))

@@ -13,7 +13,14 @@ from boxrec.serve.request import RequestError
 from boxrec.serve.web.endpoints import json_response
 from boxrec.shared.errors import BoxrecError
 
-_STATUS = {"invalid_json": 400, "too_large": 413, "read_only": 503}  # any other bad request is a 422
+# Any other bad request is a 422.
+_STATUS = {
+    "invalid_json": 400,
+    "bad_signature": 403,
+    "expired_signature": 403,
+    "too_large": 413,
+    "read_only": 503,
+}
 
 log = logging.getLogger(__name__)
 
