@@ -23,7 +23,8 @@ def learn_related(store: Folder, ids: Sequence[str]) -> Related | None:
 
     from boxrec.batch.bundles.related import related_items
 
-    row_of, starts, rows, weights = {id: row for row, id in enumerate(ids)}, [0], [], []
+    row_of, starts, rows = {id: row for row, id in enumerate(ids)}, [0], []
+    weights: list[float] = []
     try:
         for history in all_histories(gathered(store, CHANGES, FEEDBACK)):
             chosen = {id: weight for id, weight in history.weights.items() if weight > 0 and id in row_of}

@@ -8,9 +8,10 @@ if TYPE_CHECKING:
     from boxrec.serve.packing import Packed, pack
     from boxrec.serve.recommender import Recommender
     from boxrec.serve.request import RequestError
+    from boxrec.serve.signing import sign
     from boxrec.shared.errors import BoxrecError
 
-__all__ = ["Box", "BoxrecError", "Packed", "Recommender", "RequestError", "pack"]
+__all__ = ["Box", "BoxrecError", "Packed", "Recommender", "RequestError", "pack", "sign"]
 
 # Imported on first use, so that a command or a GPU worker loads only its own half.
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "Recommender": "serve.recommender",
     "RequestError": "serve.request",
     "pack": "serve.packing",
+    "sign": "serve.signing",
 }
 
 

@@ -31,7 +31,7 @@ def favourite(
         counts.append(count)
     which, items = np.nonzero(boxes)
     best = bundle_scores(scores, which.searchsorted(np.arange(len(boxes) + 1)), items).argmax()
-    return boxes[best], counts[best] >= counts[0]
+    return boxes[best], bool(counts[best] >= counts[0])
 
 
 @compiled

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products
+from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products, Ranking
 from boxrec.serve.boxes import recommend
 from boxrec.serve.changes import additions, swap
+from boxrec.serve.curated import rank_curated
 from boxrec.serve.listings import browse, lookup, similar, varied
 from boxrec.serve.looks import complete_look
 from boxrec.serve.overview import overview
@@ -15,6 +16,7 @@ from boxrec.serve.request import (
     AdditionsRequest,
     BoxRequest,
     BrowseRequest,
+    CuratedRequest,
     LookRequest,
     LookupRequest,
     OverviewRequest,
@@ -24,7 +26,7 @@ from boxrec.serve.request import (
 )
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import Database
-from boxrec.shared.events.histories import history_of
+from boxrec.shared.events.histories import History, history_of
 from boxrec.shared.events.schema import visitor_key
 
 READ_AHEAD = 20_000  # items. Those of a larger shop are read as they are first shown.
@@ -51,6 +53,7 @@ OPERATIONS = (
     Operation("swap", "/v1/boxes/swap", SwapRequest, Box, swap),
     Operation("additions", "/v1/boxes/additions", AdditionsRequest, Additions, additions),
     Operation("look", "/v1/looks", LookRequest, Looks, complete_look),
+    Operation("curated", "/v1/bundles/rank", CuratedRequest, Ranking, rank_curated),
     Operation("similar", "/v1/items/similar", SimilarRequest, Listing, similar),
     Operation("browse", "/v1/items/browse", BrowseRequest, Listing, browse),
     Operation("varied", "/v1/items/varied", VariedRequest, Listing, varied),
@@ -66,6 +69,8 @@ def warm_up(shelf: Shelf) -> None:
         shelf.shown(rows[start : start + 100])
     for budget in (1e13, 1e-9):
         recommend(shelf, BoxRequest(budget, liked=tuple(shelf.ids[:1]), sizes={"bag": ("M",)}))
+    firsts = [shelf.ids[rows[0]] for rows in shelf.rows_of.values() if len(rows)]
+    recommend(shelf, BoxRequest(1e13), History(dict.fromkeys(firsts, 1.0), firsts, [], []))
     complete_look(shelf, LookRequest(shelf.ids[0]))
     browse(shelf, BrowseRequest("top", count=1))
     additions(shelf, AdditionsRequest(sizes={"top": ("M",)}))

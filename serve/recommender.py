@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, cast
 
-from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products
+from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products, Ranking
 from boxrec.serve.live.shelf import LiveShelf, bring_up_to_date
 from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.request import parse_request
@@ -24,8 +24,8 @@ _BY_NAME = {operation.name: operation for operation in OPERATIONS}
 class Recommender:
     """Answers from the snapshot that was live when it was made, with the stock and rules of the moment.
 
-    Each method takes the fields of its HTTP route, and raises `RequestError` where that answers 4xx.
-    Threads may share it, and take turns.
+    Each method takes the fields of its HTTP route, and raises `RequestError` where that answers 4xx, but
+    asks for no `signature`. Threads may share it, and take turns.
     """
 
     def __init__(self, store: Location) -> None:
@@ -65,6 +65,9 @@ class Recommender:
 
     def look(self, **fields: Any) -> Looks:
         return cast(Looks, self.ask("look", fields))
+
+    def curated(self, **fields: Any) -> Ranking:
+        return cast(Ranking, self.ask("curated", fields))
 
     def similar(self, **fields: Any) -> Listing:
         return cast(Listing, self.ask("similar", fields))

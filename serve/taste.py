@@ -70,7 +70,7 @@ def _directions(
 ) -> tuple[NDArray[np.int16], Floats]:
     directions, offsets = np.empty(means.shape, np.int16), np.zeros(len(means), np.float32)
     for slot in range(len(means)):
-        total, sums = DOUBT, np.zeros(VECTOR_SIZE, np.float32)
+        total, sums = np.float32(DOUBT), np.zeros(VECTOR_SIZE, np.float32)
         for place, row in enumerate(rows):
             weight = np.float32(weights[place] * (1 if slots[row] == slot else OTHER_SLOTS))
             total += weight * weight

@@ -18,6 +18,7 @@ _PRINTS = {
     "swap": "a box with one item swapped",
     "additions": "the best items to add to a box",
     "look": "the looks that complete an item",
+    "curated": "the shop's own bundles in order for a shopper",
     "similar": "the items like an item",
     "browse": "a page of a slot's items",
     "varied": "a varied few of a slot's items",
