@@ -21,24 +21,24 @@ from boxrec.shared.events.database import Database
 from boxrec.shared.storage import Folder
 
 COLUMNS = ("Items", "Unseen items", "Outfits", "Items a box", "Outfits a box", "Empty", "ms")
-CAPSULE = {"counts": dict.fromkeys(OUTFIT, (3, 3)), "variety": False}
+CAPSULE = {"budget": 1e9, "counts": dict.fromkeys(OUTFIT, (3, 3)), "variety": False}
 
 
 def requests_of(shoppers: Shoppers, shopper: int) -> dict[str, dict[str, Any]]:
-    """Every other way is given all that the shopper liked or bought, as `liked`."""
+    """Every other way has all that the shopper liked or bought as `liked`, and offers no purchase again."""
     events = [(kind, shoppers.shelf.ids[row]) for kind, row in shoppers.events(shopper)]
-    liked = [id for kind, id in events if kind != "dislike"]
+    likes = {"liked": [id for kind, id in events if kind != "dislike"]}
+    likes["exclude"] = [id for kind, id in events if kind == "purchase"]
     ranges, budget = list(cells())[shopper % 24]
     cell = {"budget": budget, "price_ranges": dict(zip(OUTFIT, ranges, strict=True))}
-    spelt_out = {"owned": [id for kind, id in events if kind == "purchase"]}
-    spelt_out["exclude"] = [id for kind, id in events if kind == "dislike"]
     return {
         "Personal": cell | {"shopper": str(shopper)},
-        "`paper`": cell | {"liked": liked, "method": "paper"},
-        "Likes alone": cell | {"liked": liked},
-        "Likes, `owned` and `exclude`": cell | {"liked": liked} | spelt_out,
-        "3×3×3 capsule": {"budget": 1e9, "liked": liked} | CAPSULE,
+        "`paper`": cell | likes | {"method": "paper"},
+        "Likes alone": cell | likes,
+        "3×3×3 capsule, with no budget": cell | likes | CAPSULE,
         "No likes": cell,
+        "Personal 3×3×3, at any price": CAPSULE | {"shopper": str(shopper)},
+        "3×3×3 capsule, at any price": CAPSULE | likes,
     }
 
 

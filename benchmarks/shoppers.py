@@ -70,7 +70,7 @@ class Shoppers:
     def _feedback(self, name: str, kind: str, row: int) -> Feedback:
         event = f"{name} {row}", now(), visitor_key(name), kind, [self.shelf.ids[row]], self.shelf.slots[row]
         if kind == "purchase":
-            return Feedback(*event, None, order_id=event[0], amount=int(self.shelf.prices[row]))
+            return Feedback(*event, None, order_id=event[0], amount=int(self.shelf.prices[row]), signed=True)
         return Feedback(*event, None, signed=True)
 
 
