@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from boxrec.serve.assembly import NOTHING, Outfits, assemble
 from boxrec.serve.cheapest import cheapest_box
 from boxrec.serve.favourite import favourite
-from boxrec.serve.layers import missing_layers, with_layers
+from boxrec.serve.layers import layers_over, missing_layers, with_layers
 from boxrec.serve.packing import exact
 from boxrec.serve.packing.arrays import Flags
 from boxrec.serve.packing.tiers import LEAF, LEAST, ROLES
@@ -42,7 +42,7 @@ def best(shelf: Shelf, wishes: Wishes, work: int = WORK, sketch: list[int] | Non
     """`sketch` is a box like the one wanted, by which to choose layers."""
     for richer in _richer_wishes(shelf, wishes, sketch):
         choice = _choose(shelf, richer, work)
-        if choice.outfits and _has_shapes(shelf, choice.outfits, richer.counts.keys() - wishes.counts.keys()):
+        if choice.outfits and _is_granted(shelf, wishes, richer, choice.items, choice.outfits):
             # A layer or a shape that was only wished for takes money that might have made another outfit.
             required = len(missing_layers(replace(wishes, layers=())))
             added = len(all_rows(richer.included)) - len(all_rows(wishes.included))
@@ -72,8 +72,17 @@ def _richer_wishes(shelf: Shelf, wishes: Wishes, sketch: list[int] | None) -> It
         yield replace(wishes, counts=counts)
 
 
-def _has_shapes(shelf: Shelf, outfits: Outfits, slots: set[Slot]) -> bool:
-    return slots <= {shelf.slots[row] for row in set(outfits.items[:, 0].tolist())}
+def _is_granted(shelf: Shelf, wishes: Wishes, richer: Wishes, items: list[int], outfits: Outfits) -> bool:
+    """Whether each shape and layer that was only wished for is in an outfit."""
+    shapes = richer.counts.keys() - wishes.counts.keys()
+    if not shapes <= {shelf.slots[row] for row in set(outfits.items[:, 0].tolist())}:
+        return False
+    held = all_rows(wishes.owned) + all_rows(wishes.included)  # all else was chosen to match the layers
+    optional = [slot for slot in LAYERS if not wishes.open_places(slot)[0]]
+    wished = {row for row in items if shelf.slots[row] in optional}.difference(held)
+    if not (held and wished):
+        return True
+    return wished.issubset(layers_over(shelf, outfits, items, all_rows(wishes.owned)).ravel().tolist())
 
 
 def _from_cheapest(shelf: Shelf, wishes: Wishes, prices: dict[int, int], work: int) -> Choice:

@@ -47,6 +47,8 @@ def layers_over(shelf: Shelf, outfits: Outfits, bought: list[int], owned: list[i
         table = np.vstack([np.ones((1, len(rows)), np.bool_), *goes])
         fits = np.logical_and.reduce(table[np.searchsorted([NOTHING, *all_rows(others)], worn.T)])
         turns = (np.arange(len(worn))[:, None] + np.arange(len(rows))) % len(rows)
-        best = (fits * (1 + turns + len(rows) * np.isin(rows, bought))).argmax(axis=1)
+        best = (fits * (1 + turns + len(rows) * np.array([row in bought for row in rows.tolist()]))).argmax(
+            axis=1
+        )
         worn = np.column_stack((worn, np.where(fits.any(axis=1), rows[best], NOTHING)))
     return np.sort(worn[:, 3:])

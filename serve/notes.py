@@ -72,6 +72,10 @@ def why_empty(
     """Lifts every constraint, then puts back each that leaves an outfit possible. The rest are to blame."""
     known = {shelf.ids[row] for id in request.exclude for row in shelf.rows_named(id)}
     method, request = request.method, replace(request, exclude=tuple(known), method="best")
+    pinned: Changes = {}
+    if method == "paper" and resolve(shelf, request, None, history).shapes != wishes.shapes:
+        pinned["shapes"] = ("separates",)  # `best` would take the dress that `paper` passed over
+        request = replace(request, **pinned)
 
     @cache
     def cheapest_without(lifted: tuple[_Constraint, ...]) -> Cheapest | None:
@@ -92,7 +96,7 @@ def why_empty(
 
     notes = _missing_slots(shelf, wishes) if _Constraint("shapes") in lifted else []
     notes += [Note(field, _IN_THE_WAY[field].format(PLURAL.get(slot or ""))) for field, slot in lifted]
-    changes = _changes(shelf, request, wishes, lifted)
+    changes = pinned | _changes(shelf, request, wishes, lifted)
     if "max_items" in changes:
         changes["max_items"] = len(cheapest.prices) + len(changes.get("include", all_rows(wishes.included)))
     if cheapest.total > wishes.budget:

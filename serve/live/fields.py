@@ -7,7 +7,7 @@ from msgspec import Meta
 from boxrec.serve.request import RequestError
 from boxrec.shared.money import ceil_minor, decimals, floor_minor
 
-Id = Annotated[str, Meta(min_length=1, max_length=300)]
+Id = Annotated[str, Meta(min_length=1, max_length=300, pattern=r"^[^\x00]*$")]  # SQLite ends a text at a NUL
 
 
 def minor_units(amount: float, currency: str | None, field: str) -> int:

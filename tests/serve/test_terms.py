@@ -4,7 +4,7 @@ import json
 import math
 import random
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
 
 import msgspec
 import numpy as np
@@ -225,6 +225,25 @@ def test_an_empty_box_is_explained_with_the_largest_wardrobe(roomy):
         "box", budget=100, owned=roomy.of("top")[:50], price_ranges={"top": (0, 9), "shoes": (0, 1)}
     )
     assert box.retry == {"price_ranges": {"top": (0, 9)}}
+
+
+def test_an_optional_layer_is_bought_only_for_an_outfit(toys):
+    bought = 0
+    for toy, seed in product(toys, range(40)):
+        owned = random.Random(seed).sample([id for slot in SHAPES["separates"] for id in toy.of(slot)], 3)
+        layers = [
+            item
+            for item in toy.ask("box", budget=120, owned=owned, layers=LAYERS).items
+            if item.slot in LAYERS
+        ]
+        assert all(item.outfits for item in layers)
+        bought += len(layers)
+    assert bought
+
+
+def test_the_retry_for_an_empty_paper_box_is_of_separates_too(toys):
+    request = {"budget": 1, "price_ranges": {"dress": (0, 1)}, "method": "paper"}
+    assert toys[0].ask("box", **request | toys[0].ask("box", **request).retry).items
 
 
 def test_alternatives_share_only_what_is_included(roomy):
