@@ -14,6 +14,7 @@ MOST_HELD_OUT = 0.25  # where a tenth is too few to calibrate on
 ENOUGH_HELD_OUT = 300
 LEAST_GOOD = 10
 FALSE_FOR_EACH_TRUE = 3
+LEAST_BAD = 0.2  # of held-out pairs. A few judgements among many looks give too few to calibrate on
 
 BySlotPair = dict[str, list[LabelledPair]]
 
@@ -87,8 +88,8 @@ def _with_false_pairs(
     known: set[tuple[str, str]],
     generator: random.Random,
 ) -> list[LabelledPair]:
-    """Where none was judged bad, draws some. They are as popular as the true ones, and of the same season."""
-    if not all(pair.good for pair in held):
+    """Where few were judged bad, draws more. They are as popular as the true ones, and of the same season."""
+    if sum(not pair.good for pair in held) >= LEAST_BAD * len(held):
         return held
     seconds = defaultdict(list)
     for pair in held + kept:
@@ -96,6 +97,7 @@ def _with_false_pairs(
     drawn = [
         LabelledPair(pair.first, second, False, pair.lead)
         for pair in held
+        if pair.good
         for second in generator.choices(seconds[items[pair.second].season], k=FALSE_FOR_EACH_TRUE)
         if (pair.first, second) not in known
     ]

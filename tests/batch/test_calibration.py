@@ -95,3 +95,11 @@ def test_labels_that_leave_no_good_pair_to_hold_out_are_refused():
 def test_too_few_labels_are_refused():
     with pytest.raises(BoxrecError, match="9 good pairs"):
         holdout.split(looks(0, 3), [], ITEMS, 0)
+
+
+def test_a_few_bad_judgements_among_looks_still_leave_false_pairs_to_calibrate_on():
+    labels = looks(0, 150)
+    labels[::30] = [LabelledPair(pair.first, pair.second, False, pair.lead) for pair in labels[::30]]
+    for seed in range(5):
+        for pairs in holdout.split(labels, [], ITEMS, seed)[1].values():
+            assert sum(pair.good for pair in pairs) < len(pairs) / 2
