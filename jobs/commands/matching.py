@@ -13,7 +13,10 @@ from boxrec.shared.errors import BoxrecError
 from boxrec.shared.spreadsheets import as_text
 
 if TYPE_CHECKING:
+    from boxrec.shared.snapshot import Snapshot
     from boxrec.shared.storage import Folder
+
+MOST_DRAWN = 120  # pairs on one sheet
 
 
 @click.command()
@@ -52,15 +55,10 @@ def train(catalogue: str, labels: tuple[str, ...], store: "Folder", out: "Folder
 @click.argument("pairs")
 def score(store: "Folder", pairs: str) -> None:
     """Score the pairs of a CSV file with the columns item_a and item_b."""
-    from boxrec.batch.labels import read_pairs
-    from boxrec.batch.tables import at_row
     from boxrec.shared.snapshot import Snapshot
 
-    asked, snapshot = read_pairs(pairs), Snapshot.live(store)
-    for row, *ids in asked:
-        for id in ids:
-            if id not in snapshot.row_of:
-                raise BoxrecError(at_row(pairs, row, f'item "{id}" is not in the live snapshot'))
+    snapshot = Snapshot.live(store)
+    asked = _known_pairs(pairs, snapshot)
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(("item_a", "item_b", "score", "match"))
     for _, a, b in asked:
@@ -92,4 +90,42 @@ def evaluate(store: "Folder", questions: tuple[str, ...], html: str | None, as_j
         click.echo(reports.evaluation(found))
 
 
-COMMANDS = [train, evaluate, score]
+@click.command()
+@options.store
+@click.argument("pairs")
+@click.option("--out", required=True, help="The PNG file to write.")
+def attention(store: "Folder", pairs: str, out: str) -> None:
+    """Draw where an attention model looked, for a CSV file with the columns item_a and item_b."""
+    from boxrec.batch.tables import at_row
+    from boxrec.shared.snapshot import Snapshot
+    from boxrec.shared.storage import split
+
+    snapshot = Snapshot.live(store)
+    asked = _known_pairs(pairs, snapshot)
+    if not 0 < len(asked) <= MOST_DRAWN:
+        raise BoxrecError(f"{pairs} has {len(asked):,} pairs, and a sheet holds from 1 to {MOST_DRAWN}")
+    for row, *ids in asked:
+        one, other = (snapshot.slots[snapshot.row_of[id]] for id in ids)
+        if not snapshot.meets(one, other):
+            raise BoxrecError(at_row(pairs, row, f"the live model never scores {one} with {other}"))
+
+    from boxrec.batch.gaze import draw_gaze
+
+    folder, name = split(out)
+    folder.write(name, draw_gaze(store, snapshot, [(a, b) for _, a, b in asked]))
+    click.echo(f"Wrote {out}.")
+
+
+def _known_pairs(location: str, snapshot: "Snapshot") -> list[tuple[int, str, str]]:
+    from boxrec.batch.labels import read_pairs
+    from boxrec.batch.tables import at_row
+
+    pairs = read_pairs(location)
+    for row, *ids in pairs:
+        for id in ids:
+            if id not in snapshot.row_of:
+                raise BoxrecError(at_row(location, row, f'item "{id}" is not in the live snapshot'))
+    return pairs
+
+
+COMMANDS = [train, evaluate, score, attention]
