@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,11 +11,12 @@ from boxrec.batch.catalogue import Catalogue
 from boxrec.batch.catalogue.words import SLOT_WORDS, word
 from boxrec.batch.orders import bought_together
 from boxrec.batch.tables import Layout, at_row, read_table
-from boxrec.batch.votes import OUTFIT_SLOTS, Faults, LabelledPair, decide, pairs_among
+from boxrec.batch.votes import LabelledPair, decide, pairs_among
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item
 from boxrec.shared.slots import Slot
 from boxrec.shared.storage import Location
+from boxrec.shared.verdicts import OUTFIT_SLOTS, Faults
 
 LOOKS = Layout(("outfit_id", "item_id"), ("label",))
 JUDGED_PAIRS = Layout(("item_a", "item_b", "label"))
@@ -136,8 +137,13 @@ class _Reader:
     def _item(self, id_: str) -> Item:
         # An order names what went in the cart, and boxrec's own exports put ' before an id such as -12.
         for name in (id_, id_.removeprefix("'")):
-            if item := self._items.get(name) or self._sold_as.get(name):
+            if item := self._items.get(name):
                 return item
+            if ids := self._sold_as.get(name):
+                if len(ids) > 1:
+                    some = " and ".join(f'"{each}"' for each in ids[:2])
+                    raise UnusableRowError(f'"{name}" stands for several items, such as {some}; give an id')
+                return self._items[ids[0]]
         if problem := self._left_out.get(id_):
             raise UnusableRowError(f'item "{id_}" was left out of the catalogue: {problem.reason}')
         raise UnusableRowError(f'item "{id_}" is not in the catalogue')
@@ -174,8 +180,7 @@ class _Reader:
         )
 
     def _look_item(self, row: int, look: str, id_: str, label: str | None) -> None:
-        if label and not is_good(label):
-            raise UnusableRowError(f'label is "{label}", but a file of looks holds only good outfits')
+        check_look_label(label)
         if (first_row := self._looks.setdefault(look, {}).setdefault(self._item(id_).id, row)) != row:
             raise UnusableRowError(f"repeats row {first_row}")
 
@@ -193,8 +198,16 @@ class _Reader:
             yield from ((row, cause) for row in rows.values())
 
 
-def _by_variant(items: Iterable[Item]) -> dict[str, Item]:
-    return {name: item for item in items for one in item.variants for name in (one.id, one.sku) if name}
+def _by_variant(items: Sequence[Item]) -> dict[str, list[str]]:
+    """The items that each variant's id or SKU stands for. An id outranks a SKU, as it does in a request."""
+    by_id: dict[str, list[str]] = defaultdict(list)
+    by_sku: dict[str, list[str]] = defaultdict(list)
+    for item in items:
+        for id_ in {variant.id for variant in item.variants}:
+            by_id[id_].append(item.id)
+        for sku in {variant.sku for variant in item.variants}:
+            by_sku[sku].append(item.id)
+    return {name: ids for name, ids in (by_sku | by_id).items() if name}
 
 
 def _count(column: str, cell: str, all_of_them: int) -> int:
@@ -212,6 +225,11 @@ def is_good(label: str) -> bool:
         return {1.0: True, 0.0: False, -1.0: False}[float(number)]
     except (KeyError, ValueError):
         raise UnusableRowError(f'label "{label}" is not 1 or 0') from None
+
+
+def check_look_label(label: str | None) -> None:
+    if label and not is_good(label):
+        raise UnusableRowError(f'label is "{label}", but a file of looks holds only good outfits')
 
 
 def _named_slots(mismatch: str) -> frozenset[Slot]:

@@ -7,12 +7,8 @@ from itertools import combinations
 from msgspec import Struct
 
 from boxrec.shared.items import Item
-from boxrec.shared.slots import SLOT_PAIRS, SLOTS, Slot
-
-OUTFIT_SLOTS: tuple[Slot, ...] = ("top", "bottom", "shoes")
-
-# The slots that one annotator found at fault in an outfit; None for a bad outfit with none named.
-Faults = frozenset[Slot] | None
+from boxrec.shared.slots import SLOT_PAIRS, SLOTS
+from boxrec.shared.verdicts import Faults, pair_verdicts
 
 
 class LabelledPair(Struct, frozen=True, gc=False):
@@ -41,35 +37,14 @@ def decide(
     """One label for each pair, by majority. `outfits` holds what each annotator said of each outfit."""
     votes, suspects = list(votes), []
     for outfit, judgements in outfits.items():
-        outfit_votes, outfit_suspects = _outfit_votes(outfit, list(judgements.values()))
-        votes += outfit_votes
-        suspects += outfit_suspects
+        verdicts = pair_verdicts(list(judgements.values()))
+        for (first, second), verdict in zip(combinations(outfit, 2), verdicts, strict=True):
+            if verdict != "open":
+                pair = LabelledPair(first, second, verdict == "good", lead=outfit[0])
+                (suspects if verdict == "suspected" else votes).append(pair)
     # A pair that is only suspected never outvotes a judgement of the pair itself.
     judged = {(vote.first, vote.second) for vote in votes}
     return _by_majority(votes + [pair for pair in suspects if (pair.first, pair.second) not in judged])
-
-
-def _outfit_votes(
-    outfit: tuple[str, ...], judgements: list[Faults]
-) -> tuple[list[LabelledPair], list[LabelledPair]]:
-    """Section 5.1 of the paper: the pairs that the annotators decide, and those that they only suspect."""
-
-    def most(opinions: Iterable[bool]) -> bool:
-        return 2 * sum(opinions) > len(judgements)
-
-    slots = dict(zip(outfit, OUTFIT_SLOTS, strict=True))
-    explained = [faults for faults in judgements if faults is not None]
-    blamed = {id_ for id_ in outfit if most(slots[id_] in faults for faults in explained)}
-    cleared = {id_ for id_ in outfit if most(slots[id_] not in faults for faults in explained)}
-    unexplained = not blamed and None in judgements and most(faults != frozenset() for faults in judgements)
-    votes, suspects = [], []
-    for first, second in combinations(outfit, 2):
-        pair = LabelledPair(first, second, {first, second} <= cleared, lead=outfit[0])
-        if pair.good or blamed & {first, second}:
-            votes.append(pair)
-        elif unexplained:
-            suspects.append(pair)
-    return votes, suspects
 
 
 def _by_majority(votes: list[LabelledPair]) -> tuple[LabelledPair, ...]:

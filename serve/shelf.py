@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from boxrec.serve.desk.judged import Judged
 from boxrec.serve.index import Index, word_key
 from boxrec.serve.merchandising import Merchandising
 from boxrec.serve.popularity import Popularity
@@ -66,6 +67,7 @@ class Shelf:
         self._offered: dict[tuple[Slot, Audience, str | None], Rows] = {}
         self._shown: dict[int, Shown] = {}
         self.stock = Stock(table)
+        self.judged = Judged(self.row_of)
         self.set_rules(())
 
         counts = Counter(self.slots)
@@ -136,6 +138,7 @@ class Shelf:
             return self.scores(other, columns, one, rows, matching).T.copy()
         matrix, numbers = self.snapshot.matrix(one, other), self.snapshot.numbers
         scores = matrix.between(numbers[rows], numbers[columns], matrix.threshold if matching else 0)
+        self.judged.strike(rows, columns, scores)
         if (one, other) in self.rules.pairs and scores.size:
             self.rules.overrule((one, other), rows, columns, scores, matrix.threshold)
         return scores

@@ -12,13 +12,14 @@ from boxrec.batch.labels import (
     LOOKS,
     MAX_LOOK,
     UnusableRowError,
+    check_look_label,
     is_good,
     take_rows,
 )
 from boxrec.batch.tables import Layout
-from boxrec.batch.votes import OUTFIT_SLOTS
 from boxrec.shared.slots import Slot
 from boxrec.shared.snapshot import Snapshot
+from boxrec.shared.verdicts import OUTFIT_SLOTS
 
 FALSE_ANSWERS = 3
 OUTFITS_A_LOOK = 8
@@ -80,8 +81,7 @@ class _Reader:
         )
 
     def look_item(self, row: int, look: str, id: str, label: str | None) -> None:
-        if label and not is_good(label):
-            raise UnusableRowError(f'label is "{label}", but a file of looks holds only good outfits')
+        check_look_label(label)
         self._slot(id)
         self._looks.setdefault(look, {})[id] = row
 

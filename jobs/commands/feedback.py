@@ -58,11 +58,14 @@ def revenue(store: "Folder", days: int | None, as_json: bool) -> None:
 @feedback.command()
 @options.store
 @click.option(
-    "--kind", type=click.Choice(["outfits", "pairs", "orders"]), default="outfits", show_default=True
+    "--kind",
+    type=click.Choice(["outfits", "pairs", "orders", "judgements"]),
+    default="outfits",
+    show_default=True,
 )
 @_days
 def labels(store: "Folder", kind: "LabelKind", days: int | None) -> None:
-    """Print feedback or orders as a label file for `boxrec train`."""
+    """Print feedback, orders or stylists' judgements as a label file for `boxrec train`."""
     from boxrec.shared.events.labels import label_file
 
     click.echo(label_file(*_events(store, days), kind).encode(), nl=False)

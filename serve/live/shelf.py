@@ -24,6 +24,7 @@ class LiveShelf:
         last = database.last_change()
         if last > self._applied:
             self._restock(database)
+            self.shelf.judged.take_in(database, self._applied)
             new_rules = "select count(*) from changes where seq > ? and +kind = 'rule'"
             if database.value(new_rules, self._applied):
                 self._set_rules(database)

@@ -1,11 +1,6 @@
 """The routes for the shop's backend and staff, behind the admin key."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from typing import Annotated, TypeVar
-
-from msgspec import Meta, Struct
+from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -19,21 +14,13 @@ from boxrec.serve.live.state import State
 from boxrec.serve.live.stock import StockUpdate, StockUpdates
 from boxrec.serve.request import RequestError
 from boxrec.serve.rules import Rule
+from boxrec.serve.web.desk import Desk
 from boxrec.serve.web.endpoints import Endpoint
 from boxrec.serve.web.metrics import Metrics
 from boxrec.serve.web.public import Receipt, record
-from boxrec.shared.errors import BoxrecError
-from boxrec.shared.events.database import Database
+from boxrec.serve.web.reports import Reports
 from boxrec.shared.events.exchange import erase
-from boxrec.shared.events.hits import HitRatios, hit_ratios
-from boxrec.shared.events.labels import LabelKind, label_file
-from boxrec.shared.events.revenue import Revenue, revenue
-from boxrec.shared.events.schema import days_ago, now
-
-Report = TypeVar("Report")
-Days = Annotated[
-    int, Meta(ge=0, le=36_500, description="Only the last so many days. 0 is all that are kept.")
-]
+from boxrec.shared.events.schema import now
 
 
 class Restocked(Struct, frozen=True):
@@ -60,9 +47,8 @@ class Admin:
             Endpoint.of("DELETE", "/v1/rules/{name}", self.delete_rule),
             Endpoint.of("POST", "/v1/sales", self.sales),
             Endpoint.of("DELETE", "/v1/visitors/{visitor:path}", self.forget),
-            Endpoint.of("GET", "/v1/reports/hits", self.hits),
-            Endpoint.of("GET", "/v1/reports/revenue", self.revenue),
-            Endpoint.of("GET", "/v1/labels/{kind}", self.labels, media_type="text/csv"),
+            *Desk(self._state).endpoints(),
+            *Reports(self._state).endpoints(),
             Endpoint.of("GET", "/metrics", self.metrics, media_type="text/plain"),
         ]
         return [endpoint._replace(admin=True) for endpoint in endpoints]
@@ -106,29 +92,9 @@ class Admin:
         """Deletes all of one visitor's events, on every server."""
         await run_in_threadpool(lambda: erase(self._state.store, self._state.lasting.another(), visitor))
 
-    async def hits(self, request: Request, days: Days = 0) -> HitRatios:
-        """The mean hit ratio of the boxes that have feedback."""
-        return await self._report(hit_ratios, days)
-
-    async def revenue(self, request: Request, days: Days = 0) -> Revenue:
-        """Revenue for each visitor after returns, against the held-out group."""
-        return await self._report(partial(revenue, currency=self._state.follower.release.currency), days)
-
-    async def labels(self, request: Request, kind: LabelKind, days: Days = 0) -> Response:
-        """Feedback or orders, as a label file for training."""
-        return Response(await self._report(partial(label_file, kind=kind), days), media_type="text/csv")
-
     async def metrics(self, request: Request) -> Response:
         """Metrics for Prometheus."""
         return Response(await run_in_threadpool(self._metrics.text), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-    async def _report(self, read: Callable[[Database, int], Report], days: int) -> Report:
-        def work() -> Report:
-            with suppress(BoxrecError):  # its own thread logs why
-                self._state.flush()
-            return read(self._state.lasting.another(), days_ago(days))
-
-        return await run_in_threadpool(work)
 
     def _stored(self, name: str, rule: Rule) -> StoredRule:
         shelf = self._state.follower.shelf

@@ -27,7 +27,7 @@ class HitRatios(Struct, frozen=True):
 Opinions = dict[frozenset[str], bool]  # the latest of each item and outfit
 Ratios = tuple[float, float]  # in the order of MeanHitRatio's fields
 
-_WANTED = "operation != 'look' and shown.at >= ? and not held_out and outfits != '[]'"
+_WANTED = "operation != 'look' and shown.at >= ? and not held_out and cause is null"
 
 
 def hit_ratios(database: Database, since: int) -> HitRatios:

@@ -1,4 +1,4 @@
-"""Feedback and sales as the label files that `boxrec train` reads."""
+"""Judgements, feedback and sales as the label files that `boxrec train` reads."""
 
 import csv
 import io
@@ -9,19 +9,37 @@ from typing import Literal
 import msgspec
 
 from boxrec.shared.events.database import Database
+from boxrec.shared.events.judgements import Tally
 from boxrec.shared.spreadsheets import as_text
+from boxrec.shared.verdicts import OUTFIT_SLOTS
 
-LabelKind = Literal["outfits", "pairs", "orders"]
+LabelKind = Literal["outfits", "pairs", "orders", "judgements"]
 Rows = Iterator[Sequence[str]]
 
 _JUDGED_OUTFIT = "top bottom shoes"
 
 
 def label_file(database: Database, since: int, kind: LabelKind) -> str:
-    rows = {"outfits": _outfits, "pairs": _pairs, "orders": _orders}[kind](database, since)
+    kinds = {"outfits": _outfits, "pairs": _pairs, "orders": _orders, "judgements": _judgements}
+    rows = kinds[kind](database, since)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(as_text, row) for row in rows)
     return text.getvalue()
+
+
+def _judgements(database: Database, since: int) -> Rows:
+    """Training reads the first six columns."""
+    stars = [f"{slot}_rating" for slot in OUTFIT_SLOTS]
+    yield *OUTFIT_SLOTS, "label", "mismatch", "annotator", "occasion", "rating", *stars
+    tally = Tally()
+    tally.take_in(database)
+    for outfit in sorted(tally.panels):
+        for at, one in tally.standing(outfit).values():
+            if at >= since:
+                mismatch = " ".join(slot for slot in OUTFIT_SLOTS if slot in one.mismatch)
+                name, occasion = (" ".join(text.split()) for text in (one.annotator, one.occasion or ""))
+                ratings = map(str, (one.rating, *(one.stars or ("", "", ""))))
+                yield *outfit, str(int(one.is_good)), mismatch, name, occasion, *ratings
 
 
 def _outfits(database: Database, since: int) -> Rows:

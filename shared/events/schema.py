@@ -18,7 +18,7 @@ SECOND = 1_000_000
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
 
-ChangeKind = Literal["stock", "rule", "erasure"]
+ChangeKind = Literal["stock", "rule", "erasure", "judgement", "undo"]
 Opinion = Literal["like", "dislike", "cart"]
 SaleKind = Literal["purchase", "return"]
 
@@ -136,6 +136,8 @@ def _format_1(db: "sqlite_utils.Database") -> None:
 
 def _format_2(db: "sqlite_utils.Database") -> None:
     db.execute("alter table feedback add column signed integer")
+    db.execute("drop index shown_at")
+    db.execute("create index shown_at on shown (at, operation, cause, held_out)")  # counts read no row
 
 
 # One for each format. Their names are stored, so none is ever renamed or edited.

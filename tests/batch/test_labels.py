@@ -172,3 +172,18 @@ def test_judgements_that_are_all_good_get_a_warning(read, caplog, monkeypatch):
     assert not caplog.text
     read(PAIRS + "t0,b0,1")
     assert "every label is good" in caplog.text
+
+
+def test_a_sku_that_two_items_share_is_reported_and_a_variants_id_outranks_it(tmp_path):
+    def item(id, slot, *variants):
+        return Item(id, slot, "", "", tuple(Variant(None, 1, None, *names) for names in variants), id)
+
+    items = (
+        item("t0", "top", ("1", "own"), ("2", "own"), ("3", "both")),
+        item("t1", "top", ("4", "both"), ("5", "1")),
+        item("b0", "bottom", ("", "")),
+    )
+    (tmp_path / "pairs.csv").write_text(PAIRS + "both,b0,0\nown,b0,1\n1,b0,1")
+    labels = read_labels([str(tmp_path / "pairs.csv")], Catalogue("", items, {}, None, ()))
+    assert verdicts(labels) == {"t0b0": True}
+    assert 'row 2: "both" stands for several items' in labels.problems[0]

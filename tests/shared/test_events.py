@@ -173,7 +173,8 @@ def test_a_store_on_a_network_mount_has_its_database_elsewhere(tmp_path, monkeyp
 def test_the_database_and_the_files_of_every_format_still_give_their_answers(kept, part, tmp_path):
     shutil.copytree(kept / part, tmp_path / part)
     database = gathered(Folder.at(tmp_path), CHANGES, *EVENTS)
-    assert answers(database) == msgspec.json.decode((kept / "answers.json").read_bytes())
+    expected = msgspec.json.decode((kept / "answers.json").read_bytes())
+    assert {name: answer for name, answer in answers(database).items() if answer} == expected
     assert add(database, FEEDBACK, like("new", now(), "a")) == 1
 
 

@@ -1,0 +1,159 @@
+"""Which outfits a stylist is asked about next."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice, product
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from boxrec.serve.shelf import AUDIENCES, OUTFIT, Rows, Shelf
+from boxrec.serve.stock import SOLD_OUT
+from boxrec.shared.events.database import Database
+from boxrec.shared.events.judgements import Annotator, Outfit, annotator_key
+from boxrec.shared.items import ItemView
+
+SAMPLED = 24  # items of each slot, among whose outfits one is chosen
+DOUBT = 10  # of 255: a pair this far from its threshold is worth half as much as one that is on it
+RECENT_ANSWERS = 100
+MOST_OCCASIONS = 6
+USUAL_OCCASIONS = ("casual", "formal")  # the paper's
+
+
+class QueueRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    """`skip` has the outfits that the stylist has passed over, or has in hand."""
+
+    annotator: Annotator
+    count: Annotated[int, Meta(ge=1, le=10)] = 1
+    skip: Annotated[tuple[Outfit, ...], Meta(max_length=200)] = ()
+
+
+class Question(Struct, frozen=True):
+    """It has neither the model's scores nor others' verdicts, which would sway the stylist."""
+
+    items: list[ItemView]
+    occasion: str  # the one that most of its items are for
+    judgements: int  # that others have given
+
+
+class Queue(Struct, frozen=True):
+    outfits: list[Question]  # fewer than were asked for once the stylist has judged all
+    occasions: list[str]
+
+
+class Rail(NamedTuple):
+    """The items for sale that could meet in a box: those of one audience and occasion."""
+
+    top: Rows
+    bottom: Rows
+    shoes: Rows
+
+
+def recently_shown(database: Database) -> Counter[str]:
+    recent = f"select items from shown order by seq desc limit {RECENT_ANSWERS}"
+    return Counter(database.values(f"select value from ({recent}), json_each(items)"))
+
+
+def next_outfits(
+    shelf: Shelf, request: QueueRequest, shown: Counter[str], generator: np.random.Generator
+) -> Queue:
+    occasions, skip = _occasions(shelf), set(request.skip)
+    outfits = chain(
+        _awaiting(shelf, annotator_key(request.annotator), skip),
+        _Chooser(shelf, shown, generator, skip).outfits(occasions),
+    )
+    questions = [_question(shelf, outfit) for outfit in islice(outfits, request.count)]
+    offered = chain(occasions, USUAL_OCCASIONS, (question.occasion for question in questions))
+    return Queue(questions, list(dict.fromkeys(offered)))
+
+
+def _occasions(shelf: Shelf) -> list[str]:
+    """The commonest."""
+    counts = shelf.snapshot.items.columns["occasions"].chunk(0).flatten().value_counts()
+    return list(counts.sort("descending", by="counts").field("values")[:MOST_OCCASIONS].to_pylist())
+
+
+def _awaiting(shelf: Shelf, annotator: str, skip: Collection[Outfit]) -> Iterator[Outfit]:
+    """Those that others have judged: first where they differ, then the oldest."""
+    tally = shelf.judged.tally
+    unseen = {panel for panel in tally.patterns if annotator not in dict(panel)}
+    split = {panel for panel in unseen if len({faults for _, faults in panel}) > 1}
+    for wanted in filter(None, (split, unseen - split)):
+        for outfit, panel in tally.waiting.items():
+            if panel in wanted and outfit not in skip and _slots(shelf, outfit) == OUTFIT:
+                yield outfit
+
+
+def _slots(shelf: Shelf, outfit: Outfit) -> tuple[str, ...]:
+    return tuple(shelf.slots[shelf.row_of[id]] for id in outfit if id in shelf.row_of)
+
+
+class _Chooser:
+    """A pair teaches most where its score is near the threshold, and its items are seen but little judged."""
+
+    def __init__(
+        self, shelf: Shelf, shown: Counter[str], generator: np.random.Generator, skip: Collection[Outfit]
+    ) -> None:
+        self._shelf, self._tally, self._generator = shelf, shelf.judged.tally, generator
+        self._shown, self._taken = shown, set(skip)
+        self._on_show = np.array([shelf.row_of[id] for id in shown if id in shelf.row_of], np.int64)
+        self._in_hand = Counter(chain(*skip))
+
+    def outfits(self, occasions: Sequence[str]) -> Iterator[Outfit]:
+        """Each from a rail that is drawn by its size."""
+        shelf, rails = self._shelf, []
+        for audience, occasion in product(AUDIENCES, occasions or [None]):
+            offered = (shelf.offered(slot, audience, occasion) for slot in OUTFIT)
+            rails.append(Rail(*(rows[shelf.prices[rows] < SOLD_OUT] for rows in offered)))
+        sizes = np.array([min(map(len, rail)) for rail in rails])
+        while sizes.any():
+            drawn = self._generator.choice(len(rails), p=sizes / sizes.sum())
+            if outfit := self._best(Rail(*map(self._sample, rails[drawn]))):
+                self._taken.add(outfit)
+                self._in_hand.update(outfit)
+                yield outfit
+            else:
+                sizes[drawn] = 0
+
+    def _sample(self, rows: Rows) -> Rows:
+        """Some of all, and some that shoppers are seeing."""
+        seen = self._on_show[rows.take(rows.searchsorted(self._on_show), mode="clip") == self._on_show]
+        drawn = (
+            self._generator.choice(some, min(count, len(some)), replace=False)
+            for some, count in ((rows, SAMPLED), (seen, SAMPLED // 3))
+        )
+        return np.union1d(*drawn)
+
+    def _best(self, rail: Rail) -> Outfit | None:
+        worth = (
+            self._worth(rail.top, rail.bottom)[:, :, None]
+            + self._worth(rail.top, rail.shoes)[:, None]
+            + self._worth(rail.bottom, rail.shoes)
+        )
+        for cell in np.argsort(-worth, axis=None):
+            places = np.unravel_index(cell, worth.shape)
+            top, bottom, shoes = (self._shelf.ids[rows[at]] for rows, at in zip(rail, places, strict=True))
+            if (outfit := (top, bottom, shoes)) not in self._taken and outfit not in self._tally.panels:
+                return outfit
+        return None
+
+    def _worth(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
+        snapshot, margins = self._shelf.snapshot, self._tally.margins
+        matrix = snapshot.matrix(snapshot.slots[rows[0]], snapshot.slots[columns[0]])
+        scores = matrix.between(snapshot.numbers[rows], snapshot.numbers[columns]).astype(float)
+        firsts, seconds = (self._shelf.id_array[some].tolist() for some in (rows, columns))
+        is_open = np.array([[not margins.get((first, second)) for second in seconds] for first in firsts])
+        weights = np.add.outer(list(map(self._weight, firsts)), list(map(self._weight, seconds)))
+        return np.asarray(is_open * weights / (1 + np.abs(scores - matrix.threshold) / DOUBT))
+
+    def _weight(self, id: str) -> float:
+        return float((1 + self._shown[id]) ** 0.25 / (1 + self._tally.seen[id] + self._in_hand[id]))
+
+
+def _question(shelf: Shelf, outfit: Outfit) -> Question:
+    items = [one.view for one in shelf.shown([shelf.row_of[id] for id in outfit])]
+    occasions = Counter(occasion for item in items for occasion in item.occasions)
+    occasion = max(occasions, key=occasions.__getitem__, default=USUAL_OCCASIONS[0])
+    return Question(items, occasion, len(shelf.judged.tally.panels.get(outfit, ())))
