@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 from torch import Tensor
 
 from boxrec.batch.encoders.cropping import garment
@@ -84,7 +84,8 @@ def heated(photo: Image.Image, weights: Tensor) -> Image.Image:
     # Scaled to the peak, unless that is so low that it would make a pattern of nearly even attention.
     opacity = (255 * MOST_OPAQUE * excess / excess.max().clamp(min=0.5)).numpy().astype(np.uint8)
     mask = Image.fromarray(opacity).resize(photo.size, Image.Resampling.BICUBIC)
-    return Image.composite(Image.new("RGB", photo.size, HEAT), photo, mask)
+    faded = ImageEnhance.Color(photo).enhance(0.25)  # or the heat would not show on a red garment
+    return Image.composite(Image.new("RGB", photo.size, HEAT), faded, mask)
 
 
 def draw_gaze(store: Folder, snapshot: Snapshot, pairs: Sequence[tuple[str, str]]) -> bytes:

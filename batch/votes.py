@@ -35,7 +35,8 @@ def decide(
     votes: Iterable[LabelledPair], outfits: Mapping[tuple[str, ...], Mapping[str | int, Faults]]
 ) -> tuple[LabelledPair, ...]:
     """One label for each pair, by majority. `outfits` holds what each annotator said of each outfit."""
-    votes, suspects = list(votes), []
+    votes = list(votes)
+    suspects: list[LabelledPair] = []
     for outfit, judgements in outfits.items():
         verdicts = pair_verdicts(list(judgements.values()))
         for (first, second), verdict in zip(combinations(outfit, 2), verdicts, strict=True):

@@ -62,7 +62,7 @@ def next_outfits(
     occasions, skip = _occasions(shelf), set(request.skip)
     outfits = chain(
         _awaiting(shelf, annotator_key(request.annotator), skip),
-        _Chooser(shelf, shown, generator, skip).outfits(occasions),
+        _Chooser(shelf, shown, generator, skip).outfits([*occasions] or [None]),
     )
     questions = [_question(shelf, outfit) for outfit in islice(outfits, request.count)]
     offered = chain(occasions, USUAL_OCCASIONS, (question.occasion for question in questions))
@@ -101,10 +101,10 @@ class _Chooser:
         self._on_show = np.array([shelf.row_of[id] for id in shown if id in shelf.row_of], np.int64)
         self._in_hand = Counter(chain(*skip))
 
-    def outfits(self, occasions: Sequence[str]) -> Iterator[Outfit]:
+    def outfits(self, occasions: Sequence[str | None]) -> Iterator[Outfit]:
         """Each from a rail that is drawn by its size."""
         shelf, rails = self._shelf, []
-        for audience, occasion in product(AUDIENCES, occasions or [None]):
+        for audience, occasion in product(AUDIENCES, occasions):
             offered = (shelf.offered(slot, audience, occasion) for slot in OUTFIT)
             rails.append(Rail(*(rows[shelf.prices[rows] < SOLD_OUT] for rows in offered)))
         sizes = np.array([min(map(len, rail)) for rail in rails])

@@ -17,9 +17,14 @@ from boxrec.shared.events.agreement import Agreement, agreement
 from boxrec.shared.events.judgements import Judgement, annotator_key
 
 
-class Judged(Struct, frozen=True):
+class Opinion(Struct, frozen=True):
+    annotator: str
+    good: bool
+
+
+class Recorded(Struct, frozen=True):
     good: bool  # the label that it gives
-    others: list[Judgement]  # other stylists' of the same outfit
+    others: list[Opinion]  # other stylists' of the same outfit
     unknown: list[str]  # its ids that are not in this snapshot. It is kept all the same
 
 
@@ -41,14 +46,15 @@ class Desk:
         shown = await run_in_threadpool(recently_shown, self._state.lasting)
         return next_outfits(self._state.follower.shelf, body, shown, self._generator)
 
-    async def judge(self, request: Request, id: Id, body: Judgement) -> Judged:
+    async def judge(self, request: Request, id: Id, body: Judgement) -> Recorded:
         """Records a judgement, under a new id that a retry repeats. It is on the disk before the answer."""
         unknown = _unknown_ids(self._state.follower.shelf, body)
         if await run_in_threadpool(judgements.record, self._state.lasting, id, body) != body:
             raise HTTPException(409, "another judgement has this id; give each a new one")
         others = self._state.follower.shelf.judged.tally.standing(body.items)
         others.pop(annotator_key(body.annotator), None)
-        return Judged(body.is_good, [judgement for _, judgement in others.values()], unknown)
+        opinions = [Opinion(one.annotator, one.is_good) for _, one in others.values()]
+        return Recorded(body.is_good, opinions, unknown)
 
     async def undo(self, request: Request, id: Id) -> None:
         """Takes a judgement back, on every server, even one that has yet to arrive."""

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Annotated, TypeVar
 
 from msgspec import Meta, Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
@@ -111,7 +111,7 @@ class Reports:
         """The ten most disliked items, and how many outfits with each were liked and disliked."""
         found, shelf = await self._report(most_disliked, days), self._state.follower.shelf
         views = {one.id: shelf.view(shelf.row_of[one.id]) for one in found if one.id in shelf.row_of}
-        return [DislikedItem(*astuple(one), item=views.get(one.id)) for one in found]
+        return [DislikedItem(**asdict(one), item=views.get(one.id)) for one in found]
 
     async def labels(self, request: Request, kind: LabelKind, days: Days = 0) -> Response:
         """Judgements, feedback or orders, as a label file for training."""
