@@ -74,6 +74,8 @@ class _Reader:
         *choices, answer = ids
         if answer not in choices:
             raise UnusableRowError(f'answer "{answer}" is none of the choices')
+        for id in (first, second, *choices):
+            self._slot(id)
         for choice in choices:
             self._meeting(first, second, choice)
         self.questions.blanks.append(
@@ -107,7 +109,9 @@ class _Reader:
             raise UnusableRowError(f'item "{id}" is not in the live snapshot')
         return self._snapshot.slots[self._snapshot.row_of[id]]
 
-    def _meeting(self, *ids: str) -> Ids:
+    def _meeting(self, *names: str) -> Ids:
+        # boxrec's own exports put ' before an id such as -12.
+        ids = [name if name in self._snapshot.row_of else name.removeprefix("'") for name in names]
         for a, b in combinations(ids, 2):
             if not self._snapshot.meets(self._slot(a), self._slot(b)):
                 raise UnusableRowError(

@@ -18,7 +18,7 @@ from boxrec.shared.items import ItemView
 SAMPLED = 24  # items of each slot, among whose outfits one is chosen
 DOUBT = 10  # of 255: a pair this far from its threshold is worth half as much as one that is on it
 RECENT_ANSWERS = 100
-MOST_OCCASIONS = 6
+MOST_OCCASIONS = 6  # to choose from
 USUAL_OCCASIONS = ("casual", "formal")  # the paper's
 
 
@@ -44,7 +44,7 @@ class Queue(Struct, frozen=True):
 
 
 class Rail(NamedTuple):
-    """The items for sale that could meet in a box: those of one audience and occasion."""
+    """The items that could meet in a box: those of one audience and occasion."""
 
     top: Rows
     bottom: Rows
@@ -65,14 +65,14 @@ def next_outfits(
         _Chooser(shelf, shown, generator, skip).outfits([*occasions] or [None]),
     )
     questions = [_question(shelf, outfit) for outfit in islice(outfits, request.count)]
-    offered = chain(occasions, USUAL_OCCASIONS, (question.occasion for question in questions))
+    offered = chain(occasions[:MOST_OCCASIONS], USUAL_OCCASIONS, (one.occasion for one in questions))
     return Queue(questions, list(dict.fromkeys(offered)))
 
 
 def _occasions(shelf: Shelf) -> list[str]:
-    """The commonest."""
+    """The commonest first."""
     counts = shelf.snapshot.items.columns["occasions"].chunk(0).flatten().value_counts()
-    return list(counts.sort("descending", by="counts").field("values")[:MOST_OCCASIONS].to_pylist())
+    return list(counts.sort("descending", by="counts").field("values").to_pylist())
 
 
 def _awaiting(shelf: Shelf, annotator: str, skip: Collection[Outfit]) -> Iterator[Outfit]:
@@ -103,14 +103,15 @@ class _Chooser:
 
     def outfits(self, occasions: Sequence[str | None]) -> Iterator[Outfit]:
         """Each from a rail that is drawn by its size."""
-        shelf, rails = self._shelf, []
-        for audience, occasion in product(AUDIENCES, occasions):
-            offered = (shelf.offered(slot, audience, occasion) for slot in OUTFIT)
-            rails.append(Rail(*(rows[shelf.prices[rows] < SOLD_OUT] for rows in offered)))
+        rails = [
+            Rail(*(self._shelf.offered(slot, audience, occasion) for slot in OUTFIT))
+            for audience, occasion in product(AUDIENCES, occasions)
+        ]
         sizes = np.array([min(map(len, rail)) for rail in rails])
         while sizes.any():
             drawn = self._generator.choice(len(rails), p=sizes / sizes.sum())
-            if outfit := self._best(Rail(*map(self._sample, rails[drawn]))):
+            sample = Rail(*map(self._sample, rails[drawn]))
+            if all(map(len, sample)) and (outfit := self._best(sample)):
                 self._taken.add(outfit)
                 self._in_hand.update(outfit)
                 yield outfit
@@ -118,8 +119,9 @@ class _Chooser:
                 sizes[drawn] = 0
 
     def _sample(self, rows: Rows) -> Rows:
-        """Some of all, and some that shoppers are seeing."""
-        seen = self._on_show[rows.take(rows.searchsorted(self._on_show), mode="clip") == self._on_show]
+        """Some of all that are for sale, and some that shoppers are seeing."""
+        rows = rows[self._shelf.prices[rows] < SOLD_OUT]
+        seen = rows[np.isin(rows, self._on_show, kind="table")]
         drawn = (
             self._generator.choice(some, min(count, len(some)), replace=False)
             for some, count in ((rows, SAMPLED), (seen, SAMPLED // 3))

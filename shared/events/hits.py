@@ -1,8 +1,8 @@
 """The mean hit ratio of items and of outfits (Eq. 20 and 21)."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from statistics import fmean
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -24,6 +24,12 @@ class HitRatios(Struct, frozen=True):
     outfits: MeanHitRatio
 
 
+class Offered(NamedTuple):
+    items: list[str]
+    owned: list[str]
+    outfits: list[list[int]]
+
+
 Opinions = dict[frozenset[str], bool]  # the latest of each item and outfit
 Ratios = tuple[float, float]  # in the order of MeanHitRatio's fields
 
@@ -31,36 +37,42 @@ _WANTED = "operation != 'look' and shown.at >= ? and not held_out and cause is n
 
 
 def hit_ratios(database: Database, since: int) -> HitRatios:
-    items, outfits = [], []
-    for box_items, box_outfits, opinions in _judged(database, since):
-        if any(product in opinions for product in box_items + box_outfits):
-            items.append(_ratios(box_items, opinions))
-            outfits.append(_ratios(box_outfits, opinions))
+    judged = [ratios for box in _judged(database, since) if (ratios := _box_ratios(*box))]
     shown = database.value(f"select count(*) from shown where {_WANTED}", since)
-    return HitRatios(shown, len(items), _mean(items), _mean(outfits))
+    return HitRatios(shown, len(judged), *(_mean([box[part] for box in judged]) for part in range(2)))
 
 
-def _judged(
-    database: Database, since: int
-) -> Iterator[tuple[list[frozenset[str]], list[frozenset[str]], Opinions]]:
+def _judged(database: Database, since: int) -> Iterator[tuple[Offered, Opinions]]:
     query = f"""
-        select shown.items, owned, outfits, box_id, kind, slots, feedback.items
-        from feedback cross join shown on shown.id = box_id
-        where {_WANTED} order by box_id, feedback.at"""
+        select json_array(json(shown.items), json(owned), json(outfits)), json_group_array(
+            json_array(feedback.at, kind, slots, json(feedback.items))
+        ) from feedback cross join shown on shown.id = box_id where {_WANTED} group by box_id"""
     with database.reading() as db:
-        for box, rows in groupby(db.execute(query, (since,)), lambda row: row[:4]):
-            items, owned, outfits = map(msgspec.json.decode, box[:3])
-            ids = items + owned
+        for box, events in db.execute(query, (since,)):
+            in_order = sorted(msgspec.json.decode(events))
             yield (
-                [frozenset([id]) for id in items],
-                [frozenset(ids[place] for place in outfit) for outfit in outfits],
-                dict(opinion for row in rows for opinion in _opinions(*row[4:])),
+                Offered(*msgspec.json.decode(box)),
+                dict(opinion for _, *event in in_order for opinion in _opinions(*event)),
             )
 
 
-def _opinions(kind: str, slots: str, items: str) -> Iterator[tuple[frozenset[str], bool]]:
+def _box_ratios(box: Offered, opinions: Opinions) -> tuple[Ratios | None, Ratios | None] | None:
+    """Of its items and of its outfits, unless no opinion is of either."""
+    places = {id: place for place, id in enumerate(box.items + box.owned)}
+    of_items, of_outfits = [], []
+    for product, is_hit in opinions.items():
+        if len(product) == 1 and product.issubset(box.items):
+            of_items.append(is_hit)
+        elif sorted(places.get(id, -1) for id in product) in map(sorted, box.outfits):
+            of_outfits.append(is_hit)
+    if not (of_items or of_outfits):
+        return None
+    return _ratios(of_items, len(box.items)), _ratios(of_outfits, len(box.outfits))
+
+
+def _opinions(kind: str, slots: str, ids: list[str]) -> Iterator[tuple[frozenset[str], bool]]:
     """A cart speaks of each of its items too. An outfit is the same one under any layers."""
-    ids, is_hit = msgspec.json.decode(items), kind not in ("dislike", "return")
+    is_hit = kind not in ("dislike", "return")
     if len(ids) == 1 or kind == "cart":
         yield from ((frozenset([id]), is_hit) for id in ids)
     outfit = [id for id, slot in zip(ids, slots.split(), strict=False) if slot not in ("outerwear", "bag")]
@@ -68,11 +80,10 @@ def _opinions(kind: str, slots: str, items: str) -> Iterator[tuple[frozenset[str
         yield frozenset(outfit), is_hit
 
 
-def _ratios(products: list[frozenset[str]], opinions: Opinions) -> Ratios | None:
+def _ratios(hits: list[bool], products: int) -> Ratios | None:
     if not products:  # every outfit is made of what the shopper owns
         return None
-    found = [opinions.get(product) for product in products]
-    return found.count(True) / len(found), 1 - found.count(False) / len(found)  # Eq. 20
+    return hits.count(True) / products, 1 - hits.count(False) / products  # Eq. 20
 
 
 def _mean(boxes: list[Ratios | None]) -> MeanHitRatio:

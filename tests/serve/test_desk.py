@@ -1,7 +1,5 @@
 """The desk's and the dashboard's routes."""
 
-import csv
-import secrets
 from collections import Counter
 from itertools import combinations, permutations, product
 
@@ -25,21 +23,9 @@ from boxrec.shared.events.labels import label_file
 from boxrec.shared.events.schema import CHANGES, DAY, now
 from boxrec.shared.storage import Folder
 from tests.serve.storefront import Storefront, refusal
+from tests.serve.stylists import exported, judge, pairs_in
 from tests.serve.toys import THRESHOLD, make_toy
 from tests.shop import until
-
-
-def judge(site, items, annotator="A", rating=4, id=None, status=200, **fields):
-    body = {"annotator": annotator, "items": items, "rating": rating} | fields
-    return site.admin("PUT", f"/v1/judgements/{id or secrets.token_hex()}", body, status)
-
-
-def exported(site):
-    return list(csv.DictReader(site.admin("GET", "/v1/labels/judgements").splitlines()))
-
-
-def pairs_in(box):
-    return {pair for outfit in box["outfits"] for pair in combinations(outfit["items"], 2)}
 
 
 def asked(shelf, annotator, count=10, shown=(), **fields):

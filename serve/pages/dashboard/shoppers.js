@@ -22,7 +22,7 @@ const CAUSES = {
 const VERDICTS = {
   earns: "Recommendations earn money.",
   loses: "Recommendations lose money.",
-  undecided: "Undecided: the interval holds both gains and losses. Let it run for longer.",
+  undecided: "Undecided: the interval holds both gains and losses.",
   too_few_buyers: "Too few buyers to tell. Send every order to /v1/sales, and wait until each group has 30.",
 };
 
@@ -35,8 +35,9 @@ export function emptyAnswers({ boxes, looks }) {
       h("h3", { class: "eyebrow" }, `Why ${noun} were empty`),
       bars(causes.map(({ cause, count }) => ({ name: CAUSES[cause] ?? `The request’s ${cause}`, value: count, text: number(count) })), empty),
     ];
-  const rate = ({ empty, asked }, ...nouns) => [percent(asked ? empty / asked : null, 1), `of ${counted(asked, ...nouns)}`];
-  return [figures(rate(boxes, "box", "boxes"), rate(looks, "look")), causes("boxes", boxes), causes("looks", looks)];
+  const rate = ({ empty, asked }, ...nouns) => asked > 0 && [percent(empty / asked, 1), `of ${counted(asked, ...nouns)}`];
+  const rates = [rate(boxes, "box", "boxes"), rate(looks, "look")].filter(Boolean);
+  return [figures(...rates), causes("boxes", boxes), causes("looks", looks)];
 }
 
 export function hits({ shown, judged, items, outfits }) {
@@ -48,7 +49,7 @@ export function hits({ shown, judged, items, outfits }) {
     ["Outfits not disliked", outfits.not_disliked],
   ];
   return [
-    figures([number(judged), `of ${counted(shown, "box", "boxes")} with feedback`]),
+    figures([number(judged), `of ${counted(shown, "box", "boxes")} had feedback`]),
     h("h3", { class: "eyebrow" }, "Mean share of a box"),
     bars(rows.map(([name, value]) => ({ name, value, text: percent(value, 1) })), 1),
     note("Liked includes what was put in the cart or bought, and disliked what was returned."),
@@ -57,7 +58,7 @@ export function hits({ shown, judged, items, outfits }) {
 
 export function revenue({ verdict, currency, holdout, shown, held_out, gain_per_visitor }) {
   if (!holdout) return empty("No group is held out", "Start the server with --holdout 0.1, and send a visitor id with requests and orders.");
-  const amount = (value) => money(value, currency);
+  const amount = (value) => money(Number(value.toFixed(2)), currency);
   const row = ([name, { value, low, high }]) => {
     const text = low == null ? amount(value) : `${amount(value)} (${amount(low)} to ${amount(high)})`;
     return { name, text, value, low, high };

@@ -30,7 +30,7 @@ export function snapshot({ release, newest_release, built, age_seconds, model, r
       { class: "muted" },
       `Snapshot ${report.snapshot} is release ${release}, built ${when(built)} with model ${model}. `,
       `That refresh encoded ${counted(report.encoded, "photo")} and scored ${counted(report.scored_pairs, "pair")}`,
-      ` in ${number(Math.ceil(seconds))} s.`,
+      ` in ${number(Math.ceil(seconds))}\u00a0s.`,
     ),
     report.problem_count > 0 && problems(report),
   ];
@@ -66,7 +66,7 @@ export function unmatched({ found, items }, { offset, count }, turn) {
   const page = (name, start) =>
     h("button", { disabled: start < 0 || start >= found, onclick: () => turn(start) }, name);
   return [
-    h("p", { class: "muted" }, `${counted(found, "item")} for sale can be in no outfit. Check their photos and slots, stock something to go with them, or force a pair with a rule.`),
+    h("p", { class: "muted" }, `${counted(found, "item")} for sale can be in no outfit with others of the same audience. Check their photos and slots, stock something to go with them, or force a pair with a rule.`),
     h("ul", { class: "cards" }, items.map(card)),
     (found > count || offset > 0) && h("div", { class: "row" }, page("Previous", offset - count), page("Next", offset + count)),
   ];

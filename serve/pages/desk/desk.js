@@ -12,7 +12,7 @@ import { admin, advice, ask, failure, unlocked, work } from "./staff.js";
 const NAME = "boxrec stylist";
 const IN_HAND = 3;
 const MOST_SKIPPED = 200; // the server's limit
-const KEYS = "1 to 5 rates the marked row, and ↑ and ↓ move the mark. T, B and S mark a mismatch. A piece has the outfit’s stars until you rate it.";
+const KEYS = "1 to 5 set the outlined stars, and ↑ and ↓ move to another row. A piece has the outfit’s stars until you rate it.";
 
 await unlocked();
 if (!sessionStorage.getItem(NAME)) await askForName();
