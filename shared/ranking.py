@@ -55,6 +55,8 @@ def _gather(scores: Floats, starts: np.ndarray, items: np.ndarray) -> Floats:
     for bundle in range(len(totals)):
         total = 0.0
         for at in range(starts[bundle], starts[bundle + 1]):
+            if not 0 <= items[at] < len(scores):
+                raise IndexError("a bundle has an item with no score")
             total += scores[items[at]]
         totals[bundle] = total / np.sqrt(max(starts[bundle + 1] - starts[bundle], 1))
     return totals

@@ -21,9 +21,9 @@ FOLDS = 8
 MOST_EXAMPLES = 40_000
 RIVALS = 96
 HIDDEN = 32
-EPOCHS = 8
+EPOCHS = 6
 BATCH = 128
-RATE = 0.01
+RATE = 0.025
 
 
 class Examples(NamedTuple):

@@ -67,8 +67,8 @@ def one_each(chosen: csr_array, seed: int) -> csr_array:
     return ones(users, chosen.indices[places], chosen.shape)
 
 
-def blocks(users: np.ndarray, bundles: int) -> Iterator[np.ndarray]:
-    size = max(_BLOCK // bundles, 1)
+def blocks(users: np.ndarray, scores_each: int) -> Iterator[np.ndarray]:
+    size = max(_BLOCK // scores_each, 1)
     return (users[start : start + size] for start in range(0, len(users), size))
 
 

@@ -60,7 +60,7 @@ class Signals:
         """For each user, (bundles, signals and then traits). One array is filled anew each time."""
         rows = np.empty((INPUTS, len(self.choices.bundles)), np.float32)
         rows[SIGNALS:-USER_TRAITS] = self._bundle_traits.T
-        for block in blocks(users, len(self.choices.bundles)):
+        for block in blocks(users, max(len(self.choices.bundles), len(self._peers))):
             for user, *signals in zip(block, *self._by_taste(block), *self._by_content(block), strict=True):
                 np.stack(signals, out=rows[:SIGNALS])
                 rows[-USER_TRAITS:] = self._user_traits[user, :, None]

@@ -3,15 +3,20 @@
 import csv
 import io
 import json
+import pickle
 import shutil
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from boxrec.batch.bundles.choices import read_choices
 from boxrec.batch.bundles.model import CARD
-from boxrec.batch.bundles.rankers import RANKERS
+from boxrec.batch.bundles.rankers import RANKERS, Lesson
+from boxrec.batch.bundles.training import Fit
+from boxrec.batch.workers import Worker
 from boxrec.jobs.cli import main
+from boxrec.shared.storage import Folder
 
 TASTES, BUNDLES, USERS, ITEMS = 4, 120, 160, 80
 HEADERS = {"bundle-items": "bundle_id,item_id", "user-items": "user_id,item_id"}
@@ -159,6 +164,13 @@ def test_a_handful_of_choices_give_the_obvious_ranking(tiny):
 
     bundles("rank", tiny / "model", "--out", tiny / "ranks.csv")
     assert (tiny / "ranks.csv").read_text() == bundles("rank", tiny / "model").stdout
+
+
+@pytest.mark.parametrize("ranker", RANKERS)
+def test_a_worker_fits_a_lesson_that_arrives_read_only_as_ray_sends_it(ranker, tiny):
+    job, buffers = (Fit(ranker), Lesson(*read_choices(Folder.at(tiny)), epochs=1)), []
+    sent = pickle.loads(pickle.dumps(job, 5, buffer_callback=buffers.append), buffers=map(bytes, buffers))
+    np.testing.assert_equal(*(Worker(gpu=False).open(task)(lesson) for task, lesson in (job, sent)))
 
 
 def test_training_again_replaces_only_the_model_and_a_seed_repeats(tiny):

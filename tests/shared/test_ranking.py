@@ -36,3 +36,5 @@ def test_an_item_that_is_not_there_is_refused(item):
     related = as_related(np.eye(ITEMS, dtype=np.float32))
     with pytest.raises(IndexError):
         item_scores(related, [item], [1])
+    with pytest.raises(IndexError):
+        bundle_scores(np.ones(ITEMS, np.float32), [0, 1], [item])
