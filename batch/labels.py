@@ -128,11 +128,8 @@ class _Reader:
     def _order_line(
         self, row: int, order: str, id_: str, quantity: str | None, returned: str | None, status: str | None
     ) -> None:
-        item = self._item(id_)
-        bought = _count("quantity", quantity or "1", 1)
-        back = bought if word(status or "") in _UNDONE else _count("returned", returned or "0", bought)
-        # A row that all went back may be the purchase itself, or may undo one on another row.
-        self.orders[order][item.id] += bought - back if bought > back else -abs(bought)
+        item, kept = self._item(id_), kept_of(quantity, returned, status)
+        self.orders[order][item.id] += kept
 
     def _item(self, id_: str) -> Item:
         # An order names what went in the cart, and boxrec's own exports put ' before an id such as -12.
@@ -208,6 +205,13 @@ def _by_variant(items: Sequence[Item]) -> dict[str, list[str]]:
         for sku in {variant.sku for variant in item.variants}:
             by_sku[sku].append(item.id)
     return {name: ids for name, ids in (by_sku | by_id).items() if name}
+
+
+def kept_of(quantity: str | None, returned: str | None, status: str | None) -> int:
+    """What a row adds to its order. One that all went back may be the purchase, or undo another row."""
+    bought = _count("quantity", quantity or "1", 1)
+    back = bought if word(status or "") in _UNDONE else _count("returned", returned or "0", bought)
+    return bought - back if bought > back else -abs(bought)
 
 
 def _count(column: str, cell: str, all_of_them: int) -> int:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from boxrec.jobs.commands import boxes, bundles, catalogue, feedback, matching, nightly, serving
+from boxrec.jobs.commands import boxes, bundles, catalogue, feedback, matching, nightly, serving, setting_up
 from boxrec.jobs.logs import log_to_stderr
 from boxrec.shared.errors import BoxrecError
 
@@ -41,7 +41,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         command
-        for group in (boxes, bundles, catalogue, feedback, matching, nightly, serving)
+        for group in (boxes, bundles, catalogue, feedback, matching, nightly, serving, setting_up)
         for command in group.COMMANDS
     ],
 )

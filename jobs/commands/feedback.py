@@ -27,7 +27,7 @@ _VERDICTS = {
 
 @click.group()
 def feedback() -> None:
-    """Report on shoppers' feedback and orders, or delete a visitor's."""
+    """Report on shoppers' feedback and orders, add orders, or delete a visitor's."""
 
 
 @feedback.command()
@@ -82,6 +82,21 @@ def forget(store: "Folder", visitor: str) -> None:
         raise click.BadParameter("it is empty", param_hint="VISITOR")
     erase(store, _events(store, None)[0], visitor)
     click.echo("Deleted. Other machines delete their copies when they next read the store.")
+
+
+@feedback.command("import")
+@options.store
+@click.argument("orders")
+def import_(store: "Folder", orders: str) -> None:
+    """Take a file of earlier orders into shoppers' histories."""
+    from boxrec.jobs.past_orders import import_orders
+
+    done = import_orders(orders, store)
+    if done.problems:
+        click.echo("\n".join([*done.problems[:10], f"Rows left out: {len(done.problems):,}"]), err=True)
+    click.echo(
+        f"Orders: {done.orders:,}. Shoppers: {done.shoppers:,}. New purchases and returns: {done.recorded:,}."
+    )
 
 
 def _events(store: "Folder", days: int | None) -> tuple["Database", int]:

@@ -70,7 +70,8 @@ _SUMS = """
             select sum(iif(kind = 'purchase', amount, -amount) * 1.0) / :unit from feedback
             where order_id in (
                 select order_id from feedback
-                where visitor = entered.visitor and kind = 'purchase' and +at >= entered.at and +at < :end
+                where visitor = entered.visitor and kind = 'purchase' and amount is not null
+                    and +at >= entered.at and +at < :end
             )
         ) as kept from entered
     )

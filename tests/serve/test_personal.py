@@ -2,15 +2,18 @@
 
 import hashlib
 import hmac
+import shutil
 import time
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 import boxrec
 from benchmarks.shoppers import HIT, Shoppers
+from boxrec.jobs.cli import main
 from boxrec.serve.boxes import recommend
 from boxrec.serve.request import BoxRequest
 from boxrec.shared.events.database import Database
@@ -194,6 +197,26 @@ def test_a_night_learns_what_the_same_shoppers_choose(site, shop, without_ray):
     after = scores()
     assert [id for id in before if after[id] != before[id]] == [least]
     assert after[least] > before[least] + 0.1
+
+
+def test_earlier_orders_join_histories_once(site, shop):
+    site.sell("live", "top-001", 20, shopper="ann")
+    site.sell("live", "top-001", 20, kind="return")
+    (orders := shop.folder / "orders.csv").write_text(
+        "Order ID;Item ID;Customer ID;Returned\n"
+        "live;top-001;ann;\n1;socks;ann;\n1;top-002;;\n1;top-003;;yes\n"
+        "1;top-004;bob;\n2;top-005;;\n"
+    )
+    arguments = ["feedback", "import", "--store", str(shop.store), str(orders)]
+    first, again = (CliRunner().invoke(main, arguments) for _ in range(2))
+    assert first.stdout == "Orders: 3. Shoppers: 1. New purchases and returns: 4.\n"
+    assert 'row 3: item "socks" is not' in first.stderr
+    assert "row 6: an earlier row" in first.stderr
+    assert "returns: 0." in again.stdout
+    shutil.rmtree(shop.store / "live")  # as on another machine
+    bundles = [{"id": "all", "items": [f"top-00{number}" for number in range(1, 6)]}]
+    (ranked,) = boxrec.Recommender(shop.store).curated(shopper="ann", bundles=bundles).bundles
+    assert (ranked.owned, ranked.disliked) == (["top-002"], ["top-001", "top-003"])
 
 
 def test_curated_bundles_are_ranked_by_taste_with_the_unsuitable_last(site):
