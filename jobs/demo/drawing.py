@@ -2,63 +2,63 @@
 
 from collections.abc import Iterator
 
-from PIL import Image, ImageChops, ImageColor, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageColor, ImageDraw
 
 from boxrec.jobs.demo.garments import COLOURS, Garment
+from boxrec.jobs.demo.lighting import photograph
 from boxrec.jobs.demo.outlines import OUTLINES
 
 Point = tuple[float, float]
 Rgb = tuple[int, ...]
 
-SIZE = (240, 320)
+SIZE = (300, 400)
 _SUPERSAMPLING = 3
 _SHEET = (SIZE[0] * _SUPERSAMPLING, SIZE[1] * _SUPERSAMPLING)
 _UNIT = _SHEET[0] // 120  # pixels to one unit of an outline
-_BACKDROP, _SHADOW = (243, 241, 237), (208, 204, 197)
+_SHOE_SCALE = 0.9  # so that they have as much room around them as the rest
+_KNITS = ("T-shirt", "Polo shirt", "Jumper")  # their stripes run across
 _BLACK, _IVORY, _LEATHER, _BRASS = (0, 0, 0), (250, 248, 242), (66, 48, 39), (214, 196, 156)
-_LIGHT = Image.linear_gradient("L").resize(SIZE).point(lambda level: 255 - level // 9).convert("RGB")
 
 
 def draw_garment(garment: Garment) -> Image.Image:
-    cutout = _paint(garment).reduce(_SUPERSAMPLING)
+    cutout, seams = (sheet.reduce(_SUPERSAMPLING) for sheet in _paint(garment))
     _, top, _, bottom = cutout.getbbox() or (0, 0, *SIZE)
-    cutout = ImageChops.offset(cutout, 0, (SIZE[1] - top - bottom) // 2)
-    silhouette = cutout.getchannel("A")
-    photo = Image.new("RGB", SIZE, _BACKDROP)
-    photo.paste(_SHADOW, (2, 4), silhouette.filter(ImageFilter.GaussianBlur(4)))
-    photo.paste(ImageChops.multiply(cutout.convert("RGB"), _LIGHT), mask=silhouette)
-    return photo
+    cutout, seams = (ImageChops.offset(one, 0, (SIZE[1] - top - bottom) // 2) for one in (cutout, seams))
+    return photograph(cutout, seams, 0 if garment.slot in ("shoes", "bag") else 1, garment.id.encode())
 
 
-def _paint(garment: Garment) -> Image.Image:
+def _paint(garment: Garment) -> tuple[Image.Image, Image.Image]:
+    """The garment in flat colours, and a mask of its seams."""
     colour = ImageColor.getrgb(COLOURS[garment.colour].rgb)
-    edge, trim, lining = (_mix(colour, _BLACK, share) for share in (0.38, 0.12, 0.3))
+    seam, trim, lining = (_mix(colour, _BLACK, share) for share in (0.24, 0.04, 0.3))
     contrast = _IVORY if sum(colour) < 540 else _mix(colour, _BLACK, 0.55)
     fills = {"cloth": colour, "trim": trim, "lining": lining, "leather": _LEATHER, "rubber": _IVORY}
-    seam = _mix(colour, _IVORY, 0.25) if sum(colour) < 240 else edge
-    lines = {"seam": (seam, 3), "lace": (contrast, 9), "strap": (_LEATHER, 12)}
-    fabric = None if garment.pattern == "plain" else _weave(colour, contrast, garment.pattern)
-    sheet = Image.new("RGBA", _SHEET)
-    pen = ImageDraw.Draw(sheet)
+    lines = {"seam": (seam, 3), "lace": (contrast, 8), "strap": (_LEATHER, 12)}
+    fabric = None if garment.pattern == "plain" else _weave(colour, contrast, garment)
+    sheet, seams = Image.new("RGBA", _SHEET), Image.new("L", _SHEET)
+    pen, needle = ImageDraw.Draw(sheet), ImageDraw.Draw(seams)
     for paint, points in _strokes(garment):
         if paint == "button":
             for centre in points:
-                pen.circle(centre, 1.4 * _UNIT, _BRASS, edge, 2)
+                pen.circle(centre, _UNIT, _BRASS, seam)
         elif paint in lines:
             pen.line(points, *lines[paint], joint="curve")
+            needle.line(points, 255, 4)
         else:
             pen.polygon(points, fills[paint])
             if paint == "cloth" and fabric:
                 mask = Image.new("1", _SHEET)
                 ImageDraw.Draw(mask).polygon(points, 1)
                 sheet.paste(fabric, mask=mask)
-            pen.line([*points, points[0]], edge if paint in ("leather", "rubber") else seam, 3)
-    return sheet
+            pen.line([*points, points[0]], _mix(fills[paint], _BLACK, 0.22), 2)
+            needle.polygon(points, 0)
+            needle.line([*points, points[0]], 255, 7)
+    return sheet, seams
 
 
 def _strokes(garment: Garment) -> Iterator[tuple[str, list[Point]]]:
     """Each stroke of the garment's outline in pixels, mirrored where only half is given."""
-    wide, tall = garment.cut
+    wide, tall = (share * (_SHOE_SCALE if garment.slot == "shoes" else 1) for share in garment.cut)
     centre = _SHEET[0] / 2
     for stroke in filter(str.strip, OUTLINES[garment.line.category].split(";")):
         paint, *words = stroke.split()
@@ -85,19 +85,21 @@ def _trace(words: list[str]) -> list[Point]:
     return [(point.real, point.imag) for point in path]
 
 
-def _weave(colour: Rgb, yarn: Rgb, pattern: str) -> Image.Image:
+def _weave(colour: Rgb, yarn: Rgb, garment: Garment) -> Image.Image:
     fabric = Image.new("RGB", _SHEET, colour)
     pen = ImageDraw.Draw(fabric, "RGBA")
-    pitch = (9 if pattern == "checked" else 7) * _UNIT
-    for row, y in enumerate(range(0, _SHEET[1], pitch)):
-        if pattern == "dotted":
+    pitch = {"checked": 8, "dotted": 5, "striped": 4}[garment.pattern] * _UNIT
+    for row, at in enumerate(range(0, _SHEET[1], pitch)):
+        across, down = (0, at, _SHEET[0], at), (at, 0, at, _SHEET[1])
+        if garment.pattern == "dotted":
             for x in range(row % 2 * pitch // 2, _SHEET[0], pitch):
-                pen.circle((x, y), 1.1 * _UNIT, yarn)
-        elif pattern == "striped":
-            pen.line((0, y, _SHEET[0], y), (*yarn, 220), 2 * _UNIT)
+                pen.circle((x, at), 0.7 * _UNIT, yarn)
+        elif garment.pattern == "striped":
+            pen.line(across if garment.line.category in _KNITS else down, (*yarn, 220), _UNIT + 1)
         else:
-            pen.line((0, y, _SHEET[0], y), (*yarn, 70), 4 * _UNIT)
-            pen.line((y, 0, y, _SHEET[1]), (*yarn, 70), 4 * _UNIT)
+            for line in (across, down):
+                pen.line(line, (*_BLACK, 40), 4 * _UNIT)
+                pen.line(line, (*yarn, 120), 4)
     return fabric.convert("RGBA")
 
 

@@ -37,10 +37,10 @@ class Garment(NamedTuple):
 
 
 _PALETTE = {
-    "neutral": {"white": "#f8f6f1", "grey": "#9a9ca1", "black": "#2c2c31"},
-    "earth": {"sand": "#d9c3a0", "tan": "#b07d4f", "olive": "#70774a", "rust": "#b85a38"},
-    "blue": {"sky": "#a9c7e2", "indigo": "#4a6a98", "navy": "#27365a", "teal": "#2f7a80"},
-    "berry": {"blush": "#e9b9bb", "rose": "#c96f84", "plum": "#6d4470", "burgundy": "#7c2b3c"},
+    "neutral": {"white": "#f3f0e9", "grey": "#9a9ca1", "black": "#2c2c31"},
+    "earth": {"sand": "#d9c3a0", "tan": "#b07d4f", "olive": "#70744a", "rust": "#b05a39"},
+    "blue": {"sky": "#a9c5e0", "indigo": "#4a6694", "navy": "#27365a", "teal": "#33707a"},
+    "berry": {"blush": "#e8bbbb", "rose": "#c57888", "plum": "#684266", "burgundy": "#782b3c"},
 }
 COLOURS = {name: Colour(family, rgb) for family, shades in _PALETTE.items() for name, rgb in shades.items()}
 

@@ -5,10 +5,11 @@ points; `~` marks the control point of a curve. Shoes are seen from the side. Ev
 front, so only its right half is given.
 """
 
-_SHORT_SLEEVES = "cloth 28,40 ~35,42 51,66 38,75 27,60; seam 49,63 36,72;"
-_LONG_SLEEVES = "cloth 28,40 ~37,42 40,58 52,116 42,119 28,68; trim 52,116 53,123 44,125 42,119;"
+_SHORT_SLEEVES = "cloth 26,40 ~36,43 46,68 ~40,73 32,74 26,60; seam 45,65.5 ~39,70 31,71.5;"
+_LONG_SLEEVES = """cloth 26,40 ~35,42 37,56 ~44,88 42,121 32,122 ~32,96 26,68;
+    trim 41.5,121 41,128 32.5,129 32.5,122;"""
 _TORSO = """lining 0,37 ~7,37 12,35 12,50 0,50;
-    cloth 0,46 ~11,46 12,35 29,41 ~26,54 29,64 30,126 ~15,128 0,128;"""
+    cloth 0,46 ~11,46 12,35 28,41 ~25,54 27,66 ~25,96 28,126 ~15,129 0,129;"""
 _CREW_NECK = "trim 0,46 ~11,46 12,35 15,36 ~14,49 0,49;"
 _COLLAR = "trim 0,31 11,31 10,37 0,37; cloth 1,47 11,31 15,37 10,54;"
 _WAIST = "trim 0,22 ~12,22 23,20 24,26 ~12,28 0,28; seam 14,21 14,28; button 0,25; seam 0,28 0,52;"
@@ -19,11 +20,11 @@ _LAPELS = "trim 0,31 11,31 10,37 0,37; trim 0,82 11,32 18,46 14,50 19,54;"
 _HEELED_SOLE = "leather -48,98 -24,99 ~0,105 20,105 51,102 51,106 ~20,111 -4,106 -26,103 -26,109 -47,109;"
 
 OUTLINES = {
-    "T-shirt": f"{_SHORT_SLEEVES} {_TORSO} {_CREW_NECK} seam 0,124 ~15,124 30,122",
+    "T-shirt": f"{_SHORT_SLEEVES} {_TORSO} {_CREW_NECK} seam 0,124 ~15,125 27.5,123",
     "Polo shirt": f"{_SHORT_SLEEVES} {_TORSO} trim 0,46 3,46 3,68 0,68; {_COLLAR} button 0,55 0,63",
     "Shirt": f"""{_LONG_SLEEVES} {_TORSO} cloth 0,46 3,46 3,128 0,128; {_COLLAR}
-        seam 10,64 22,64 22,76 16,79 10,76 10,64; button 0,55 0,68 0,81 0,94 0,107 0,120 49,121""",
-    "Jumper": f"{_LONG_SLEEVES} {_TORSO} {_CREW_NECK} trim 0,123 30,122 28,131 0,132",
+        seam 10,64 22,64 22,76 16,79 10,76 10,64; button 0,55 0,68 0,81 0,94 0,107 0,120 38.5,125""",
+    "Jumper": f"{_LONG_SLEEVES} {_TORSO} {_CREW_NECK} trim 0,124 28,123 26,131 0,132",
     "Blouse": """cloth 25,41 ~38,42 43,70 ~50,94 46,104 37,106 25,66; trim 46,104 47,109 38,111 37,106;
         lining 0,38 11,36 11,62 0,62; cloth 0,60 11,36 26,41 ~24,56 26,66 ~21,92 30,120 ~16,128 0,128;
         trim 0,60 11,36 14,37 0,66; seam 0,66 0,128; seam 15,84 ~13,98 17,114; button 0,72 0,82 0,92""",
@@ -40,7 +41,7 @@ OUTLINES = {
         seam 5,68 10,142; seam 11,68 27,139; button 0,42 0,49 0,56""",
     "Shift dress": f"""cloth 16,22 ~25,24 33,42 24,48 17,38; cloth 0,64 15,64 ~28,86 19,142 0,143;
         {_BODICE} {_BELT} seam 13,44 9,61; seam 9,66 12,86""",
-    "Jacket": f"""{_LONG_SLEEVES} {_TORSO} trim 0,121 30,120 29,129 0,130; seam 0,47 0,130; {_COLLAR}
+    "Jacket": f"""{_LONG_SLEEVES} {_TORSO} trim 0,121 28,120 28,129 0,130; seam 0,47 0,130; {_COLLAR}
         seam 9,66 9,80 23,80 23,66; trim 8,62 24,62 24,67 16,70 8,67; button 16,66 0,60 0,78 0,96 0,114""",
     "Blazer": f"""{_LONG_SLEEVES} lining 0,34 12,34 12,126 0,126;
         cloth 0,82 12,35 29,41 ~25,80 31,128 10,131 ~2,130 0,108; {_LAPELS}

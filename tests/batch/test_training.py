@@ -77,7 +77,7 @@ def test_a_few_labels_leave_most_to_the_stylist_which_also_scores_what_has_none(
 @pytest.mark.parametrize("way", ["categories", "end-to-end"])
 def test_a_tuned_encoder_is_the_one_that_the_model_keeps_and_refreshes_with(shop, published, train, way):
     labels = keep_looks(shop, lambda rows: rows[:500])
-    model = train(labels, tune=(way,), tune_epochs=1, epochs=8)
+    model = train(labels, tune=(way,), tune_epochs=1, epochs=16)
     before, after = (
         safetensors.torch.load(content)["patch_embed.proj.weight"]
         for content in ((published.model / ENCODER).read_bytes(), model.read(ENCODER))
@@ -85,7 +85,7 @@ def test_a_tuned_encoder_is_the_one_that_the_model_keeps_and_refreshes_with(shop
     assert 0 < (before - after).abs().max() < 0.01
     assert shop.refresh(model=str(shop.model), force=True).encoded == 0
     questions = read_questions([str(shop.folder / labels)], shop.snapshot())
-    assert evaluate(shop.snapshot(), questions).figures["pair_auc"].value > 0.6
+    assert evaluate(shop.snapshot(), questions).figures["pair_auc"].value > 0.7
 
 
 def test_labels_that_are_all_bad_are_refused(shop, train):

@@ -57,7 +57,7 @@ def test_every_item_has_a_photo_of_its_own(shop: Path) -> None:
     assert len({photo.read_bytes() for photo in photos}) == SMALL
     for photo in photos:
         with Image.open(photo) as image:
-            assert (image.format, image.size) == ("JPEG", (240, 320))
+            assert (image.format, image.size) == ("JPEG", (300, 400))
 
 
 def test_every_category_is_drawn_in_its_colour_and_clear_of_the_edges() -> None:
@@ -68,8 +68,8 @@ def test_every_category_is_drawn_in_its_colour_and_clear_of_the_edges() -> None:
         photo = draw_garment(garment._replace(colour="teal", pattern="plain"))
         cloth = photo.getchannel("R").point(lambda red: 255 * (abs(red - teal[0]) < 12))
         assert cloth.histogram()[255] > 2000
-        left, top, right, bottom = cloth.getbbox() or (0, 0, 240, 320)
-        assert min(left, top, 240 - right, 320 - bottom) > 3
+        left, top, right, bottom = cloth.getbbox() or (0, 0, 300, 400)
+        assert min(left, top, 300 - right, 400 - bottom) > 3
 
 
 def test_looks_are_whole_outfits_for_one_gender_that_keep_the_rules(shop: Path) -> None:
