@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @options.port
 @click.option("--items", type=click.IntRange(60, 999), default=360, show_default=True)
 def demo(folder: str, items: int, port: int) -> None:
-    """Build a sample shop and serve it."""
+    """Build a sample shop, and serve it with its pages."""
     from boxrec.jobs.demo import run_demo
 
     run_demo(folder, items, port)
@@ -67,7 +67,7 @@ def _origins(context: click.Context, parameter: click.Parameter, given: tuple[st
 )
 @click.option("--access-log", is_flag=True, help="Log every request.")
 def serve(store: "Folder", host: str, port: int, workers: int, **settings: Any) -> None:
-    """Answer box requests over HTTP, and follow the store's new snapshots."""
+    """Serve the API and the pages, and follow the store's new snapshots."""
     from boxrec.jobs import server
 
     server.serve(store, host, port, workers, Settings(**settings))

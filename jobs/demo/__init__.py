@@ -1,6 +1,8 @@
-"""`boxrec demo`: a synthetic shop, taken through the real pipeline to a running server."""
+"""`boxrec demo`: a synthetic shop, taken through the real pipeline to the shopper's page."""
 
 import json
+import os
+import secrets
 from pathlib import Path
 
 import click
@@ -30,8 +32,22 @@ def run_demo(location: str, items: int, port: int) -> None:
         reports.model(training.train(catalogue, [str(shop / "looks.csv")], store, model, training.Options()))
     )
     click.echo(reports.refresh(refresh(catalogue, store, night.Options(model=model.location))))
-    click.echo(
-        f"\nOnce the server is running, try:\n\n  curl http://127.0.0.1:{port}/v1/boxes -d "
-        f"'{json.dumps(REQUEST)}'\n"
-    )
+    click.echo(_invitation(f"http://127.0.0.1:{port}"))
     server.serve(store, "127.0.0.1", port, workers=1)
+
+
+def _invitation(url: str) -> str:
+    """Makes up an admin key if there is none. The user's own is never printed."""
+    key = "your BOXREC_ADMIN_KEY"
+    if not os.environ.get("BOXREC_ADMIN_KEY"):
+        key = os.environ["BOXREC_ADMIN_KEY"] = secrets.token_hex(8)
+    return f"""
+Once the server is running:
+
+  The API          curl {url}/v1/boxes -d '{json.dumps(REQUEST)}'
+  The stylist      {url}/desk
+  The data team    {url}/dashboard
+  Their key        {key}
+
+  The shopper      {click.style(f"{url}/", bold=True)}
+"""

@@ -9,7 +9,7 @@ const PROMINENCE = ["dress", "top", "bottom", "shoes", "outerwear", "bag"];
 
 /** A thumbnail in its frame. Give an empty `alt` where the title stands beside it. */
 export function photo(item, alt = item.title) {
-  const frame = h("span", { class: "photo", "data-item": item.id });
+  const frame = h("span", { class: "photo", "data-item": item.id, "data-slot": item.slot });
   const onload = ({ target }) => {
     const cropped = Math.abs(Math.log(target.naturalWidth / target.naturalHeight / FRAME));
     frame.classList.toggle("whole", cropped > MOST_CROPPED);
@@ -21,5 +21,5 @@ export function photo(item, alt = item.title) {
 /** The dress or the top is large, and the others stand beside it as they are worn. `show` draws one item. */
 export function look(items, show = (item) => photo(item)) {
   const ordered = items.toSorted((a, b) => PROMINENCE.indexOf(a.slot) - PROMINENCE.indexOf(b.slot));
-  return h("div", { class: "look", "data-pieces": items.length }, ordered.map(show));
+  return h("div", { class: "look" }, ordered.map(show));
 }

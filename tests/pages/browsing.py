@@ -67,6 +67,28 @@ def site_of(store, **settings):
         yield site
 
 
+def press(page, target, key="Enter"):
+    """Reaches the target by Tab alone, and presses a key there."""
+    element = target.element_handle()
+    is_after = "one => document.activeElement.compareDocumentPosition(one) & Node.DOCUMENT_POSITION_PRECEDING"
+    tab = (
+        "Shift+Tab"
+        if element.evaluate(f"one => one.getRootNode() === document && ({is_after})(one)")
+        else "Tab"
+    )
+    for _ in range(100):
+        if element.evaluate("one => one.matches(':focus')"):
+            return page.keyboard.press(key)
+        page.keyboard.press(tab)
+    raise AssertionError(f"Tab does not reach {target}")
+
+
+def refuse(page, path):
+    """Calls of the path fail until `page.unroute_all()`. The browser's own line about that is expected."""
+    page.route(f"**{path}", lambda route: route.abort())
+    page.expected = "ERR_FAILED"
+
+
 def check_page(page, within="html"):
     """No serious or critical axe-core finding, and nothing wider than the screen."""
     require(_AXE.exists(), "axe-core is missing: `make test` installs it with npm")

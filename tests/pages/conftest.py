@@ -3,7 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.pages.browsing import SCREENS, launch, site_of
+from tests.pages.browsing import SCREENS, hosting, launch, site_of
+from tests.pages.mock_shop import SECRET, TITLES, URLS, MockShop
+from tests.shop import Shop, skip_ray
 
 PATIENCE = 20_000  # ms
 expect.set_options(timeout=PATIENCE)
@@ -23,6 +25,32 @@ def site(published, tmp_path_factory):
         yield served
 
 
+@pytest.fixture(scope="session")
+def mock_shop():
+    app = MockShop()
+    with hosting(app) as app.url:
+        yield app
+
+
+@pytest.fixture(scope="session")
+def odd_site(published, mock_shop, tmp_path_factory):
+    """Its titles and URLs are hostile, its sizes have ids, and it holds half of all visitors out."""
+    shop = Shop(shutil.copytree(published.folder, tmp_path_factory.mktemp("odd") / "shop"))
+    rows = shop.rows()
+    for row in rows:
+        name = f"{row['id']}/{row['size']}"
+        row["title"] = TITLES.get(row["slot"], "") + row["title"]
+        row |= {"url": URLS.get(row["slot"], ""), "variant_id": f"variant {name}", "sku": f"sku {name}"}
+    shop.write(rows)
+    with pytest.MonkeyPatch.context() as patch:
+        skip_ray(patch)
+        shop.refresh()
+        patch.setenv("BOXREC_SHOPPER_KEY", SECRET)
+        with site_of(shop.store, holdout=0.5, origins=(mock_shop.url,)) as served:
+            patch.undo()
+            yield served
+
+
 @pytest.fixture
 def screen():
     return "desktop"
@@ -35,7 +63,9 @@ def page(browser, screen):
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.errors = errors = []
+        page.expected = None  # a part of the errors that the test brings about
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("dialog", lambda dialog: (errors.append("a script ran"), dialog.dismiss()))
         page.on("pageerror", lambda error: errors.append(str(error)))
         yield page
-        assert not errors
+        assert not [error for error in errors if not page.expected or page.expected not in error]
