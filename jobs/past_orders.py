@@ -1,5 +1,6 @@
 """Takes a file of earlier orders into shoppers' histories."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -52,6 +53,8 @@ class _Orders:
         self.shoppers: dict[str, str] = {}  # by order, since an export may name them on its first line alone
 
     def add(self, row: int, order: str, id: str, shopper: str | None, *counts: str | None) -> None:
+        # A numeric column with blanks, as guests leave, is often saved as floats.
+        shopper = shopper and re.sub(r"^([0-9]+)\.0$", r"\1", shopper)
         if shopper and self.shoppers.setdefault(order, shopper) != shopper:
             raise UnusableRowError(f'an earlier row gives order "{order}" to another shopper')
         rows = set(self._shelf.rows_named(id) or self._shelf.rows_named(id.removeprefix("'")))
