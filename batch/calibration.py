@@ -1,5 +1,7 @@
 """Turns logits into probabilities, and chooses where a match begins."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -48,6 +50,15 @@ def threshold(probabilities: Floats, good: Flags, all_pairs: NDArray[np.uint8]) 
 
 def auc(scores: Floats, good: Flags, weights: Floats | float = 1.0) -> float:
     """The chance that a true pair outscores a false one, with ties as halves."""
+    return weighted_auc(scores, good)(weights)
+
+
+def weighted_auc(scores: Floats, good: Flags) -> Callable[[Floats | float], float]:
+    """Ranks the scores once, for many sets of weights."""
     ranks = np.unique(scores, return_inverse=True)[1]
-    true, false = np.bincount(ranks, good * weights), np.bincount(ranks, ~good * weights)
-    return float(true @ (false.cumsum() - false / 2) / (true.sum() * false.sum()))
+
+    def weighted(weights: Floats | float) -> float:
+        true, false = np.bincount(ranks, good * weights), np.bincount(ranks, ~good * weights)
+        return float(true @ (false.cumsum() - false / 2) / (true.sum() * false.sum()))
+
+    return weighted

@@ -2,10 +2,7 @@
 
 import logging
 import math
-import os
-import secrets
 import socket
-import tempfile
 import threading
 import time
 import warnings
@@ -14,58 +11,42 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
-from boxrec.batch.workers import ClusterOptions, Job, Result, Task, Worker
+from boxrec.batch.embedded import environment, private_environment
+from boxrec.batch.workers import ClusterOptions, Job, Result, Task, Worker, Workers
 from boxrec.shared.errors import BoxrecError
 
 JOBS_IN_FLIGHT = 2  # for each actor: one is read or sent while the other is computed
 ATTEMPTS = 4
 MOST_CORES = 8  # for each CPU actor: more threads would queue for one interpreter
 
-PRIVATE_SETTINGS = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_USAGE_STATS_REPORT_URL": "disabled://",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps Ray on loopback, on Linux too
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
-    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # one for the process, since Ray reads it only once
+_EMBEDDED: dict[str, Any] = {
+    "include_dashboard": False,
+    "object_store_memory": 1 << 30,
+    "log_to_driver": False,
 }
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def private_environment() -> Iterator[dict[str, str]]:
-    """Variables under which a Ray head listens on loopback only and makes no outbound call."""
-    # Ray's sockets go below this folder, and a socket's path has at most 107 bytes.
-    parent = tempfile.gettempdir() if len(tempfile.gettempdir()) <= 20 else "/tmp"
-    with tempfile.TemporaryDirectory(prefix="boxrec-", dir=parent, ignore_cleanup_errors=True) as home:
-        # A head that does not find this file asks the cloud's metadata address who hosts it.
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        yield PRIVATE_SETTINGS | {"HOME": home, "RAY_TMPDIR": home}
-
-
-@contextmanager
 def _connected(address: str | None) -> Iterator[Any]:
     with ExitStack() as stack:
-        if address is None:
-            private = stack.enter_context(private_environment())
-            stack.callback(_restore, {name: os.environ.get(name) for name in private})
-            os.environ.update(private)
-        import ray  # reads its settings now
+        private = {} if address else stack.enter_context(private_environment())
+        home = {name: private.pop(name) for name in private.keys() & {"HOME"}}
+        stack.enter_context(environment(private))
+        with environment(home):  # for Ray's processes to inherit. This one goes on with the user's
+            import ray  # reads its settings now
 
-        # Ray forks only to exec, so LanceDB's state in the child does not matter.
-        warnings.filterwarnings("ignore", "lancedb fork support")
-        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": address is not None}
-        try:
-            if address is None:
-                ray.init("local", include_dashboard=False, object_store_memory=1 << 30, **quiet)
-            else:
-                ray.init(address, **quiet)
-        except (OSError, ValueError, ray.exceptions.RayError) as error:
-            raise BoxrecError(f"cannot reach Ray at {address or 'this machine'}: {error}") from error
-        stack.callback(ray.shutdown)
+            # Ray forks only to exec, so LanceDB's state in the child does not matter.
+            warnings.filterwarnings("ignore", "lancedb fork support")
+            stack.callback(ray.shutdown)
+            settings = {} if address else _EMBEDDED
+            try:
+                ray.init(address or "local", logging_level=logging.ERROR, **settings)
+            except (OSError, ValueError, ray.exceptions.RayError) as error:
+                raise BoxrecError(f"cannot reach Ray at {address or 'this machine'}: {error}") from error
         yield ray
 
 
@@ -81,14 +62,6 @@ def _await_head(address: str, seconds: float) -> None:
             if time.monotonic() > deadline:
                 raise BoxrecError(f"cannot reach Ray at {address}: {error}") from error
             time.sleep(0.5)
-
-
-def _restore(variables: dict[str, str | None]) -> None:
-    for name, value in variables.items():
-        if value is None:
-            del os.environ[name]
-        else:
-            os.environ[name] = value
 
 
 class _Actor:
@@ -170,6 +143,7 @@ class RayWorkers:
                     waiting.appendleft((job, attempt + 1))
 
     def _start(self) -> None:
+        log.info("Starting workers on %s.", self._options.address or "this machine")
         if self._options.address:
             _await_head(self._options.address, self._options.wait)
         self._ray = self._stack.enter_context(_connected(self._options.address))
@@ -229,6 +203,14 @@ class RayWorkers:
             if place not in self._seats:
                 actor = self._actor_class.options(**needs).remote(cores, self._room, "num_gpus" in needs)
                 self._seats[place] = _Seat(actor, actor.ready.remote())
+
+
+def run_one(options: ClusterOptions, task: Task[Job, Result], job: Job) -> Result:
+    """On the cluster, or else in this process, since one job gains nothing from an embedded Ray."""
+    with ExitStack() as stack:
+        workers: Workers = RayWorkers(options, stack) if options.address else options.here()
+        ((_, result),) = workers.map(task, [job])
+    return result
 
 
 def _places(

@@ -4,10 +4,10 @@ import math
 
 from msgspec import Struct
 
-from boxrec.batch.night import Night, Options
+from boxrec.batch.night import Options, read_night
 from boxrec.batch.photos import Photos, new_photos
 from boxrec.batch.scorers import SCORERS
-from boxrec.batch.tiles import file_size, unfinished
+from boxrec.batch.tiles import unfinished
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.storage import Folder
 
@@ -30,12 +30,12 @@ class Forecast(Struct, frozen=True):
 
 
 def forecast(catalogue: str, store: Folder, options: Options) -> Forecast:
-    night = Night(catalogue, store, options)
+    night = read_night(catalogue, store, options)
     card = night.model.card
-    photos = Photos()
+    known, photos = night.known_photos(), Photos()
     encoded = FeatureTable(store, card.encoder.hash).rows
-    to_encode = sum(1 for _ in new_photos(night.shots, night.last_photos, encoded, night.fetcher, photos))
-    photos.set_aside_failures(night.last_photos, encoded)
+    to_encode = sum(1 for _ in new_photos(night.shots, known, encoded, night.fetcher, photos))
+    photos.set_aside_failures(known, encoded)
     entries, _ = night.settle(photos)
     plan = night.plan(entries)
     _, to_copy, to_score = unfinished(night, plan)
@@ -46,10 +46,10 @@ def forecast(catalogue: str, store: Folder, options: Options) -> Forecast:
         photos_to_encode=to_encode,
         pairs_to_score=pairs,
         pairs_to_copy=sum(job.pairs for job in to_copy),
-        bytes_to_write=sum(map(file_size, to_score + to_copy))
+        bytes_to_write=sum(job.size for job in to_score + to_copy)
         + to_encode * (card.photo_bytes + THUMBNAIL_BYTES)
         + len(entries) * ITEM_BYTES
-        + (0 if night.builds_on_last else sum(file.size for file in card.files)),
+        + (0 if night.is_incremental else sum(file.size for file in card.files)),
         seconds=math.ceil(
             1
             + START_SECONDS * bool(to_encode or pairs)

@@ -2,9 +2,13 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from boxrec.batch.catalogue import Catalogue
+from boxrec.batch.photos import Photos
+from boxrec.batch.previous import Previous
+from boxrec.batch.shots import shot
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item
 from boxrec.shared.slots import OUTFIT_PAIRS, SLOT_PAIRS, Slot, pair_name
@@ -21,6 +25,8 @@ LEAST_RATE_MEANT = 0.15
 # Below these counts a share is noise.
 FEW_ITEMS = 10
 FEW_PAIRS = 400
+
+_OUTFIT_PAIRS = {pair_name(pair) for pair in OUTFIT_PAIRS}
 
 
 class GuardError(BoxrecError):
@@ -46,19 +52,29 @@ def check_room(store: Folder, needed: int) -> None:
             raise BoxrecError(f"no space left for {store}: it needs {needed:,} more bytes, and has {free:,}")
 
 
-def check_losses(live: Mapping[str, Slot], kept: Collection[str], cause: str) -> None:
-    """`live` gives the slot of each id in the live snapshot."""
-    had, lost = Counter(live.values()), Counter(slot for id, slot in live.items() if id not in kept)
-    if lost.total() > MOST_LOST * len(live):
-        raise GuardError(f"{lost.total():,} of the {len(live):,} live items {cause}")
+def check_export(previous: Previous, catalogue: Catalogue) -> None:
+    _check_losses(*previous.losses(catalogue.items), f"are not usable in {catalogue.location}")
+    before = previous.items.count_in_stock() if previous.items else 0
+    after = sum(item.in_stock for item in catalogue.items)
+    if before >= FEW_ITEMS and before - after > MOST_SOLD_OUT * before:
+        raise GuardError(f"the items in stock would fall from {before:,} to {after:,}")
+    currency = previous.release.currency if previous.release else None
+    if currency and catalogue.currency not in (currency, None):
+        raise GuardError(f"the currency would change from {currency} to {catalogue.currency}")
+
+
+def check_photos(previous: Previous, catalogue: Catalogue, photos: Photos) -> None:
+    read = [item for item in catalogue.items if shot(item) not in photos.failed]
+    failure = next((f" ({one.image}: {reason})" for one, reason in photos.failed.items()), "")
+    _check_losses(*previous.losses(read), f"are gone or have a photo that cannot be read{failure}")
+
+
+def _check_losses(had: Counter[Slot], lost: Counter[Slot], cause: str) -> None:
+    if lost.total() > MOST_LOST * had.total():
+        raise GuardError(f"{lost.total():,} of the {had.total():,} live items {cause}")
     for slot, count in lost.items():
         if had[slot] >= FEW_ITEMS and count > MOST_LOST_OF_A_SLOT * had[slot]:
             raise GuardError(f"{count:,} of the {had[slot]:,} live items in the slot {slot} {cause}")
-
-
-def check_stock(before: int, after: int) -> None:
-    if before >= FEW_ITEMS and after < (1 - MOST_SOLD_OUT) * before:
-        raise GuardError(f"the items in stock would fall from {before:,} to {after:,}")
 
 
 def check_match_rates(
@@ -70,6 +86,3 @@ def check_match_rates(
         # A model that has not learnt a slot pair matches nothing in it, which only stops boxes for these.
         if (pair in now or pair in _OUTFIT_PAIRS) and now.get(pair, 0) < LEAST_RATE_KEPT * expected:
             raise GuardError(f"the {pair} match rate would fall from {rate:.1%} to {now.get(pair, 0):.1%}")
-
-
-_OUTFIT_PAIRS = {pair_name(pair) for pair in OUTFIT_PAIRS}

@@ -1,5 +1,7 @@
 """A worker's side of training: from cached features and labels to a calibrated scorer."""
 
+import math
+import os
 import tempfile
 from dataclasses import dataclass
 
@@ -21,7 +23,7 @@ from boxrec.batch.scorers.examples import Examples
 from boxrec.batch.scorers.fitting import Fitting, Material, cached, example_logits
 from boxrec.batch.stylist import cues
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.features import FeatureTable
+from boxrec.shared.features import FeatureTable, Values
 from boxrec.shared.slots import SLOT_PAIRS, pair_name
 
 ENOUGH_TRUE_PAIRS = 30  # a slot pair with fewer held out is calibrated on all slot pairs together
@@ -51,11 +53,8 @@ class Pupil:
         self._lesson = lesson
         self._device = device
         self._rows = {item.id: row for row, item in enumerate(lesson.items)}
-        kind, table = SCORERS[lesson.recipe.scorer], FeatureTable(lesson.store, lesson.encoder.hash)
-        if not table.rows:
-            raise BoxrecError(
-                f"a worker cannot see {lesson.store}; use an s3:// store, or mount it on every node"
-            )
+        kind = SCORERS[lesson.recipe.scorer]
+        table = FeatureTable.for_worker(lesson.store, lesson.encoder.hash)
         self.vocabulary = words.vocabulary(
             (item.text for item in lesson.items), () if kind.needs_labels else cues.WORDS
         )
@@ -137,9 +136,7 @@ class Pupil:
         """Also adapts the scorer to them."""
         items, arrays = self._lesson.items, {}
         for name in self.scorer.shape.sizes:
-            # In a file, since maps of regions can outgrow memory. The map outlives its file's name.
-            with tempfile.TemporaryFile() as file:
-                out = np.memmap(file, np.float16, "w+", shape=(len(items), *table.shape(name)))
+            out = _on_disk((len(items), *table.shape(name)))
             arrays[name] = table.read(self._lesson.photos, name, out)
         texts, slots = [item.text for item in items], [item.slot for item in items]
         features = Features.of_items(arrays, texts, slots, self.vocabulary)
@@ -162,3 +159,16 @@ class Pupil:
             first, second, good = torch.tensor(cells, dtype=torch.long).view(-1, 3).T
             examples.append(Examples(first, second, good.bool(), seasons))
         return examples
+
+
+def _on_disk(shape: tuple[int, ...]) -> Values:
+    """Maps of regions can outgrow memory. The array outlives its file's name."""
+    size = 2 * math.prod(shape)
+    try:
+        with tempfile.TemporaryFile() as file:
+            os.posix_fallocate(file.fileno(), 0, size)  # or a full disk would be a SIGBUS
+            return np.memmap(file, np.float16, shape=shape)
+    except OSError as error:
+        raise BoxrecError(
+            f"training needs {size:,} bytes of temporary files: {error.strerror}; set TMPDIR to a larger disk"
+        ) from error

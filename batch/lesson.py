@@ -1,8 +1,9 @@
 """What a worker is given to learn from, and the model that is made of what it gives back."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from boxrec.batch.encoders import CLIP_REPOSITORY, EncoderSpec
@@ -19,6 +20,8 @@ from boxrec.shared.storage import Folder
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+    from boxrec.batch.device import Device
 
 SAMPLE_A_SLOT = 300  # items whose pairs stand for all pairs when a threshold is chosen
 PROJECTION_SAMPLE = 8000
@@ -53,6 +56,13 @@ class Learnt:
     pairs: dict[str, PairCard]
     shape: Shape
     vocabulary: tuple[str, ...]
+
+
+class Learn:
+    def open(self, device: "Device") -> Callable[[Lesson], Learnt]:
+        from boxrec.batch.learning import learn
+
+        return partial(learn, device=device)
 
 
 def make_lesson(

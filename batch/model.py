@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.scorers import SCORERS, Shape
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 CARD = "model.json"
 ENCODER, SCORER, RETRIEVAL = "encoder.safetensors", "scorer.safetensors", "retrieval.safetensors"
+_REMEDY = "pass a sound copy of the model as --model, with --rebuild"
 
 
 class PairCard(Struct, frozen=True):
@@ -27,7 +29,7 @@ class PairCard(Struct, frozen=True):
     The defaults are the stylist's. Its threshold, which small shops keep, stops only a broken rule.
     """
 
-    threshold: int = 40  # the least score that matches, out of 255
+    threshold: Annotated[int, Meta(ge=1, le=255)] = 40  # the least score that matches
     effort: int = 0  # the fastest setting of the scorer that kept to the plain formula
     held_out: int = 0  # true pairs
     auc: float | None = None
@@ -54,7 +56,10 @@ class Card(Struct, frozen=True, kw_only=True):
             scorer = SCORERS[self.scorer].build(
                 Shape(tuple(self.pairs), len(self.vocabulary), self.sizes, self.widths)
             )
-        scorer.load_state_dict(safetensors.torch.load(weights), assign=True)
+        try:
+            scorer.load_state_dict(safetensors.torch.load(weights), assign=True)
+        except RuntimeError as error:
+            raise DamagedError(f"the model's {CARD} does not describe its {SCORER}; {_REMEDY}") from error
         return scorer.eval().requires_grad_(False)
 
 
@@ -82,29 +87,29 @@ class Model:
             raise BoxrecError(f'{folder} needs the scorer "{self.card.scorer}", which this boxrec lacks')
 
     def read(self, name: str) -> bytes:
-        content = self.folder.read(name)
+        try:
+            content = self.folder.read(name)
+        except MissingError as error:
+            raise MissingError(f"{error}; {_REMEDY}") from error
         if StoredFile.of(name, content) not in self.card.files:
-            raise DamagedError(
-                f"{self.folder.address(name)} is damaged; pass a sound copy as --model, with --rebuild"
-            )
+            raise DamagedError(f"{self.folder.address(name)} is damaged; {_REMEDY}")
         return content
 
-    def is_in(self, store: Folder) -> bool:
-        sizes = {
-            name.rpartition("/")[2]: entry.size
-            for name, entry in store.entries(f"models/{self.hash}").items()
-        }
-        return CARD in sizes and all(sizes.get(file.name) == file.size for file in self.card.files)
-
     def save(self, folder: Folder) -> None:
-        """The card goes last, so that a folder with a card is whole."""
-        for file in self.card.files:
-            folder.write(file.name, self.read(file.name))
-        folder.write(CARD, self._text)
-        folder.flush([*(file.name for file in self.card.files), CARD])
+        """The card goes last, so that a new folder with a card is whole."""
+        files = {file.name: self.read(file.name) for file in self.card.files}
+        folder.write_together(files | {CARD: self._text})
 
-    def copy_to(self, store: Folder) -> None:
-        self.save(_place(store, self.hash))
+    def copy_to(self, store: Folder, trusting: bool) -> None:
+        """If `trusting`, a copy that is there already stays, so long as its card and sizes are right."""
+        place = _place(store, self.hash)
+        if trusting:
+            sizes = {name: entry.size for name, entry in store.entries(f"models/{self.hash}").items()}
+            named = {f"models/{self.hash}/{file.name}": file.size for file in self.card.files}
+            with suppress(MissingError):
+                if named.items() <= sizes.items() and place.read(CARD) == self._text:
+                    return
+        self.save(place)
 
     @property
     def hash(self) -> str:
@@ -123,8 +128,19 @@ class NewModel(Model):
         return self._files[name]
 
 
+class _StoredModel(Model):
+    """A store's own copy."""
+
+    def copy_to(self, store: Folder, trusting: bool) -> None:
+        pass
+
+
 def stored_model(store: Folder, hash: str) -> Model:
-    return Model(_place(store, hash))
+    place = _place(store, hash)
+    with suppress(MissingError, DamagedError):
+        if (model := _StoredModel(place)).hash == hash:
+            return model
+    raise DamagedError(f"{place.address(CARD)} is missing or damaged; {_REMEDY}")
 
 
 def _place(store: Folder, hash: str) -> Folder:

@@ -77,6 +77,11 @@ class TileJob:
     def shape(self) -> tuple[int, int]:
         return self.rows.span[1] - self.rows.span[0], self.columns.span[1] - self.columns.span[0]
 
+    @property
+    def size(self) -> int:
+        """Of its file."""
+        return HEADER_BYTES + math.prod(self.shape)
+
     def write(self, store: Folder, scores: Scores) -> Tile:
         """`scores` has no gaps. The file has zeros in them."""
         if scores.shape != self.shape:

@@ -3,11 +3,12 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from boxrec.shared.errors import DamagedError
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.readers import releases_being_read
-from boxrec.shared.release import Release, generation, read_release, release_name, release_numbers
+from boxrec.shared.release import Release, ancestors, generation, read_release, release_name, release_numbers
 from boxrec.shared.snapshot import LocalFiles
 from boxrec.shared.storage import Folder
 
@@ -17,19 +18,21 @@ UNUSED_AGE = timedelta(days=30)  # a photo that left the catalogue may come back
 RUNNING_AGE = timedelta(days=2)  # no run lasts this long
 
 
-def remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
+def tidy(files: LocalFiles, live: Release, keep: int) -> None:
+    kept = _remove_old(files.store, live, keep)
+    if live.number % FEATURES_EVERY == 0:
+        _compact_features(files, kept)
+    files.keep_only(live)
+
+
+def _remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
     """Keeps the live release, `keep` − 1 of its ancestors, and every release that a server reports.
 
     A refresh that is still running builds on `live` or later, and names its own files with a higher
     number than that, so none of its files can be taken here.
     """
     numbers = [number for number in release_numbers(store) if number <= live.number]
-    kept = {live.number: live}
-    with suppress(DamagedError):
-        ancestor = live
-        while len(kept) < keep and ancestor.parent in numbers:
-            ancestor = read_release(store, ancestor.parent)
-            kept[ancestor.number] = ancestor
+    kept = {one.number: one for one in (live, *islice(ancestors(store, live.number), keep - 1))}
     # A server that is moving to a newer release reports its old one until it has moved.
     for number in releases_being_read(store).intersection(numbers).difference(kept):
         with suppress(DamagedError):
@@ -52,7 +55,7 @@ def remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
     return list(kept.values())
 
 
-def compact_features(files: LocalFiles, kept: list[Release]) -> None:
+def _compact_features(files: LocalFiles, kept: list[Release]) -> None:
     """Drops the features and thumbnails of photos that are old and in no kept snapshot."""
     store = files.store
     in_use = {photo for release in kept for photo in files.items(release).text("photo")}

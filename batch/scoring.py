@@ -12,7 +12,6 @@ from boxrec.batch.model import Card
 from boxrec.batch.plan import TileJob, even_spans
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.checking import checked_scores
-from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.matches import Scores
 from boxrec.shared.release import Tile
@@ -28,9 +27,7 @@ class TileScorer:
         self._card = card
         self._device = device
         self._scorer = card.load_scorer(weights).to(device.place)
-        self._table = FeatureTable(store, card.encoder.hash)
-        if not self._table.rows:
-            raise BoxrecError(f"a worker cannot see {store}; use an s3:// store, or mount it on every node")
+        self._table = FeatureTable.for_worker(store, card.encoder.hash)
         self._blocks: OrderedDict[Sequence[tuple[str, str]], Features] = OrderedDict()
         self._reading, self._computing = threading.Lock(), threading.Lock()
 

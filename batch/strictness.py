@@ -4,6 +4,7 @@ A model's own thresholds may pass everything in a catalogue unlike the one that 
 What carries over is the share of pairs that they passed there.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -20,43 +21,40 @@ PRIOR_PAIRS = 200  # with fewer pairs than this, the model's own threshold count
 _SCORES = np.arange(1, 256)
 
 
-def thresholds(
-    tiles: Iterable[Tile], cards: Mapping[str, PairCard], strictness: float, last: Mapping[str, int]
-) -> dict[str, int]:
-    """`last` holds the live thresholds, where the model and the strictness are the same."""
-    counted = _counted(tiles)
-    chosen = {}
-    for pair, card in cards.items():
-        pairs, passing = counted.get(pair, (0, np.zeros(len(_SCORES))))
+class Tally:
+    """Each slot pair's number of pairs, and how many of them reach each score from 1."""
+
+    def __init__(self, tiles: Iterable[Tile]) -> None:
+        self._pairs: Counter[str] = Counter()
+        self._passing: dict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(len(_SCORES)))
+        for tile in tiles:
+            reaching = np.cumsum(tile.levels[::-1])[::-1] / sum(tile.levels)
+            self._pairs[tile.pair] += tile.pairs
+            self._passing[tile.pair] += tile.pairs * reaching[1:]
+
+    def match_rates(self, thresholds: Mapping[str, int], least: int = 1) -> dict[str, float]:
+        """The share that passes, for each slot pair that has `least` pairs or more."""
+        return {
+            pair: round(float(self._passing[pair][thresholds[pair] - 1] / pairs), 4)
+            for pair, pairs in self._pairs.items()
+            if pairs >= least
+        }
+
+    def thresholds(
+        self, cards: Mapping[str, PairCard], strictness: float, live: Mapping[str, int]
+    ) -> dict[str, int]:
+        """`live` holds the live thresholds, where the model and the strictness are the same."""
+        return {pair: self._threshold(pair, card, strictness, live.get(pair)) for pair, card in cards.items()}
+
+    def _threshold(self, pair: str, card: PairCard, strictness: float, live: int | None) -> int:
         usual = _log_odds(card.passing)
         expected = 1 / (1 + np.exp(2 * (_log_odds(_SCORES / 255) - _log_odds(card.threshold / 255)) - usual))
-        shares = (passing + PRIOR_PAIRS * expected) / (pairs + PRIOR_PAIRS)
+        shares = (self._passing[pair] + PRIOR_PAIRS * expected) / (self._pairs[pair] + PRIOR_PAIRS)
         excess = _log_odds(shares) - usual - np.log(RANGE) * (1 - 2 * strictness)
-        kept = [last.get(pair), card.threshold]
-        chosen[pair] = next(
-            (score for score in kept if score and abs(excess[score - 1]) <= SLACK),
-            int(_SCORES[(excess <= SLACK).argmax()] if excess[-1] <= SLACK else _SCORES[-1]),
-        )
-    return chosen
-
-
-def match_rates(tiles: Iterable[Tile], thresholds: Mapping[str, int], least: int = 1) -> dict[str, float]:
-    """The share that passes, for each slot pair that has `least` pairs or more."""
-    return {
-        pair: round(float(passing[thresholds[pair] - 1] / pairs), 4)
-        for pair, (pairs, passing) in _counted(tiles).items()
-        if pairs >= least
-    }
-
-
-def _counted(tiles: Iterable[Tile]) -> dict[str, tuple[int, NDArray[np.float64]]]:
-    """Each slot pair's number of pairs, and how many of them reach each score from 1."""
-    counted: dict[str, tuple[int, NDArray[np.float64]]] = {}
-    for tile in tiles:
-        pairs, passing = counted.get(tile.pair, (0, np.zeros(len(_SCORES))))
-        reaching = np.cumsum(tile.levels[::-1])[::-1] / sum(tile.levels)
-        counted[tile.pair] = pairs + tile.pairs, passing + tile.pairs * reaching[1:]
-    return counted
+        for score in (live, card.threshold):
+            if score and abs(excess[score - 1]) <= SLACK:
+                return score
+        return int(_SCORES[(excess <= SLACK).argmax()] if excess[-1] <= SLACK else _SCORES[-1])
 
 
 def _log_odds(shares: float | NDArray[np.float64]) -> NDArray[np.float64]:

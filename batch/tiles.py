@@ -1,6 +1,5 @@
 """Carries out a plan: finds the tiles that a killed run finished, copies some, and has the rest scored."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,7 +10,6 @@ from boxrec.batch.night import Night
 from boxrec.batch.plan import Plan, TileJob
 from boxrec.batch.progress import progress
 from boxrec.batch.workers import Workers
-from boxrec.shared.matches import HEADER_BYTES
 from boxrec.shared.release import Tile
 from boxrec.shared.storage import Folder
 
@@ -31,17 +29,20 @@ class Score:
         return TileScorer(self.store, self.card, self.weights, device)
 
 
+@dataclass(frozen=True)
+class Tiling:
+    tiles: list[Tile]  # all of the snapshot's
+    scored_pairs: int  # by this run
+    largest_error: float  # of those that were sampled
+
+
 def unfinished(night: Night, plan: Plan) -> tuple[dict[str, Tile], list[TileJob], list[TileJob]]:
     """The tiles that an earlier try at this release finished, by stem, and what is left to copy and score."""
     jobs = {job.stem: job for job in plan.to_copy + plan.to_score}
     finished = {}
     for name, entry in night.store.entries("tiles").items():
         job = jobs.get(name.rpartition("-")[0])
-        if (
-            job
-            and entry.size == file_size(job)
-            and (tile := job.tile(night.store.read(name))).file.name == name
-        ):
+        if job and entry.size == job.size and (tile := job.tile(night.store.read(name))).file.name == name:
             finished[job.stem] = tile
     to_copy, to_score = (
         [job for job in some if job.stem not in finished] for some in (plan.to_copy, plan.to_score)
@@ -49,14 +50,9 @@ def unfinished(night: Night, plan: Plan) -> tuple[dict[str, Tile], list[TileJob]
     return finished, to_copy, to_score
 
 
-def file_size(job: TileJob) -> int:
-    return HEADER_BYTES + math.prod(job.shape)
-
-
-def make_tiles(night: Night, plan: Plan, workers: Workers) -> tuple[list[Tile], int, float]:
-    """The snapshot's tiles, the number of pairs that this run scored, and their largest sampled error."""
+def make_tiles(night: Night, plan: Plan, workers: Workers) -> Tiling:
     made, to_copy, to_score = unfinished(night, plan)
-    guards.check_room(night.store, sum(map(file_size, to_copy + to_score)))
+    guards.check_room(night.store, sum(job.size for job in to_copy + to_score))
     made |= {job.stem: _copy(night, job) for job in to_copy}
     pairs, largest_error = sum(job.pairs for job in to_score), 0.0
     if to_score:
@@ -66,12 +62,12 @@ def make_tiles(night: Night, plan: Plan, workers: Workers) -> tuple[list[Tile], 
                 made[job.stem] = tile
                 largest_error = max(largest_error, error)
                 bar.update(job.pairs)
-    return plan.kept + [made[job.stem] for job in plan.to_copy + plan.to_score], pairs, largest_error
+    tiles = plan.kept + [made[job.stem] for job in plan.to_copy + plan.to_score]
+    return Tiling(tiles, pairs, largest_error)
 
 
 def _copy(night: Night, job: TileJob) -> Tile:
-    assert night.last is not None
     assert job.rows.before is not None
     assert job.columns.before is not None
-    matrix = night.files.matrix([tile for tile in night.last.tiles if tile.pair == job.pair], 0)
-    return job.write(night.store, matrix.between(job.rows.before, job.columns.before))
+    scores = night.previous.matrix(job.pair).between(job.rows.before, job.columns.before)
+    return job.write(night.store, scores)

@@ -4,22 +4,22 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from boxrec.batch import holdout
 from boxrec.batch.catalogue import Settings
 from boxrec.batch.checkpoints import remove_checkpoints
-from boxrec.batch.cluster import RayWorkers
+from boxrec.batch.cluster import RayWorkers, run_one
 from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.labels import read_labels
-from boxrec.batch.lesson import Learnt, Lesson, Recipe, make_lesson, make_model
+from boxrec.batch.lesson import Learn, Lesson, Recipe, make_lesson, make_model
 from boxrec.batch.model import Model
 from boxrec.batch.photos import Photos, encode_photos
 from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS
 from boxrec.batch.shots import shot
 from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
-from boxrec.batch.workers import ClusterOptions, Task, Worker, Workers
+from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item
 from boxrec.shared.storage import Folder
@@ -27,7 +27,6 @@ from boxrec.shared.storage import Folder
 if TYPE_CHECKING:
     from boxrec.batch.device import Device
 
-Result = TypeVar("Result")
 Tuning = Literal["categories", "end-to-end"]
 
 
@@ -43,13 +42,6 @@ class Options:
     allowed_hosts: tuple[str, ...] = ()
     settings: Settings = field(default_factory=Settings)
     cluster: ClusterOptions = field(default_factory=ClusterOptions)
-
-
-class Learn:
-    def open(self, device: "Device") -> Callable[[Lesson], Learnt]:
-        from boxrec.batch.learning import learn
-
-        return partial(learn, device=device)
 
 
 @dataclass(frozen=True)
@@ -73,10 +65,10 @@ def train(location: str, labels: Sequence[str], store: Folder, out: Folder, opti
     lesson = course.lesson(spec, weights)
     taught = [lesson]
     for way in sorted(set(options.tune)):
-        weights, scorer = course.run(Tune(way, weights, options.tune_epochs), lesson)
+        weights, scorer = run_one(options.cluster, Tune(way, weights, options.tune_epochs), lesson)
         lesson = replace(course.lesson(spec.with_weights(weights), weights), learnt=scorer)
         taught.append(lesson)
-    make_model(lesson, weights, course.run(Learn(), lesson)).save(out)
+    make_model(lesson, weights, run_one(options.cluster, Learn(), lesson)).save(out)
     remove_checkpoints(taught)
     return Model(out)
 
@@ -118,16 +110,6 @@ class Course:
         photo_problems(catalogue, photos)
         items = [item for item in catalogue.items if shot(item) in photos.found]
         return make_lesson(self._store, spec, self._recipe, items, photos, self._split(items))
-
-    def run(self, task: Task[Lesson, Result], lesson: Lesson) -> Result:
-        """One job gains nothing from an embedded Ray."""
-        cluster = self._options.cluster
-        with ExitStack() as stack:
-            workers: Workers = (
-                RayWorkers(cluster, stack) if cluster.address else Worker(gpu=cluster.gpus != 0)
-            )
-            ((_, result),) = workers.map(task, [lesson])
-        return result
 
     def _split(self, usable: Sequence[Item]) -> tuple[holdout.BySlotPair, holdout.BySlotPair]:
         items = {item.id: item for item in usable}

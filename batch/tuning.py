@@ -13,13 +13,14 @@ from torch.nn.functional import cross_entropy, layer_norm
 from boxrec.batch.checkpoints import run_stage
 from boxrec.batch.device import Device
 from boxrec.batch.encoders.cropping import garment
-from boxrec.batch.encoders.decoding import decode
+from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
 from boxrec.batch.encoders.network import Network, with_tuned
 from boxrec.batch.learning import Pupil
 from boxrec.batch.lesson import Lesson
 from boxrec.batch.scorers.base import Features, Stage, Targets
 from boxrec.batch.scorers.examples import Examples
 from boxrec.batch.scorers.fitting import Fitting, Material
+from boxrec.shared.errors import DamagedError
 
 RATE = 2e-5  # of the pretrained weights
 HEAD_RATE = 1e-3
@@ -47,7 +48,11 @@ class _Garments:
 
     def _pixels(self, row: int) -> Tensor:
         lesson = self._lesson
-        photo = decode(lesson.store.read(f"thumbnails/{lesson.photos[row]}"), max(lesson.encoder.size))
+        name = f"thumbnails/{lesson.photos[row]}"
+        try:
+            photo = decode(lesson.store.read(name), max(lesson.encoder.size))
+        except UnreadablePhotoError as error:
+            raise DamagedError(f"{lesson.store.address(name)} is damaged: {error}") from error
         return garment(photo, lesson.items[row].slot, lesson.encoder.size)
 
 

@@ -38,6 +38,9 @@ class ClusterOptions:
     def is_default(self) -> bool:
         return self.address is None and self.gpus is None
 
+    def here(self) -> "Worker":
+        return Worker(gpu=self.gpus != 0)
+
 
 class Worker:
     """This process. It imports torch only when it is given a job."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from boxrec.shared.release import Report
+from boxrec.shared.release import Release, Report
 
 if TYPE_CHECKING:
     from boxrec.batch.evaluation import Evaluation
@@ -30,7 +30,7 @@ def model(trained: "Model") -> str:
 def evaluation(found: "Evaluation") -> str:
     from boxrec.batch.evaluation.page import title
 
-    lines = [*found.problems[:10], f"{'':<30}{'value':>6}{'95% interval':>17}{'questions':>11}"]
+    lines = [f"{'':<30}{'value':>6}{'95% interval':>17}{'questions':>11}"]
     for name, one in found.figures.items():
         lines.append(
             f"{title(name):<30}{one.value:>6.3f}{one.low:>8.3f} to {one.high:.3f}{one.questions:>11,}"
@@ -39,7 +39,8 @@ def evaluation(found: "Evaluation") -> str:
         f"{pair} {found.passing[pair]:.0%}" for pair in list(found.passing) if f"auc_{pair}" in found.figures
     )
     lines += [f"Of all pairs, these pass: {rates}."] * bool(rates)
-    return "\n".join([*lines, f"Snapshot {found.snapshot}; {len(found.problems):,} rows left out."])
+    lines.append(f"Snapshot {found.snapshot}; {len(found.problems):,} rows left out.")
+    return "\n".join([*lines, *(f"  {problem}" for problem in found.problems[:10])])
 
 
 def refresh(result: "Report | Forecast") -> str:
@@ -60,11 +61,20 @@ def refresh(result: "Report | Forecast") -> str:
     )
 
 
+def rollback(release: Release) -> str:
+    return (
+        f"Snapshot {release.snapshot} is live, as release {release.number}. It has {release.report.items:,} "
+        f"items and model {release.model}, and was built {release.built:%Y-%m-%d %H:%M} UTC."
+    )
+
+
 def status(store: "Status") -> str:
     folders = ", ".join(f"{folder} {_size(size)}" for folder, size in store.store_bytes.items())
     rates = ", ".join(f"{pair} {rate:.0%}" for pair, rate in store.report.match_rates.items())
+    first = store.snapshot.partition("-")[0]
+    origin = "" if first == str(store.release) else f" (a rollback to {first})"
     lines = [
-        f"Live: release {store.release}, built {store.built:%Y-%m-%d %H:%M} UTC, "
+        f"Live: release {store.release}{origin}, built {store.built:%Y-%m-%d %H:%M} UTC, "
         f"{timedelta(seconds=store.age_seconds)} ago, with model {store.model}.",
         refresh(store.report),
         *(f"  row {problem['row']}: {problem['reason']}" for problem in store.report.problems[:10]),
@@ -85,4 +95,6 @@ def _counts(counts: Mapping[str, int]) -> str:
 
 
 def _size(count: int) -> str:
-    return f"{count / 1e9:,.2f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"
+    if count < 1e6:
+        return f"{count / 1e3:.0f} kB"
+    return f"{count / 1e9:,.2f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"

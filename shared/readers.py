@@ -1,5 +1,6 @@
 """Servers say in `readers/` which release they are reading, so that retention leaves it alone."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 from boxrec.shared.storage import Folder
@@ -16,9 +17,9 @@ def releases_being_read(store: Folder) -> set[int]:
     """Also removes the leases of servers that have gone."""
     numbers = set()
     for name, entry in store.entries("readers").items():
-        number = name.removeprefix("readers/").partition("-")[0]
-        if entry.modified < datetime.now(UTC) - LEASE:
-            store.delete(name)
-        elif number.isdecimal():
-            numbers.add(int(number))
+        if lease := re.fullmatch(r"readers/([0-9]+)-[^/]+", name):
+            if entry.modified < datetime.now(UTC) - LEASE:
+                store.delete(name)
+            else:
+                numbers.add(int(lease[1]))
     return numbers

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -105,7 +106,7 @@ def release_name(number: int) -> str:
 
 def generation(name: str) -> float:
     """The release that a file in `tiles/` or `items/` was written for. A stranger's file is for none."""
-    number = re.match(r"\w+/([0-9]+)-", name)
+    number = re.fullmatch(r"\w+/([0-9]+)-[0-9a-f-]{16,}\.(?:npy|arrow|lance/.+)", name)
     return int(number[1]) if number else math.inf
 
 
@@ -146,15 +147,29 @@ def sound_releases(store: Folder, numbers: list[int]) -> Iterator[Release]:
             log.warning("Passing over %s, which is damaged.", store.address(release_name(number)))
 
 
+def ancestors(store: Folder, number: int) -> Iterator[Release]:
+    """Where rollbacks from a release lead. A damaged manifest's parent is taken to be the one before it."""
+    newest = number
+    for release in sound_releases(store, [one for one in release_numbers(store) if one <= number]):
+        if release.number <= newest:
+            newest = release.parent or 0
+            if release.number < number:
+                yield release
+
+
 def publish(store: Folder, release: Release) -> None:
     fields = msgspec.json.decode(msgspec.json.encode(release))
     content = msgspec.json.encode(fields | {"checksum": _checksum(fields)})
     store.flush(file.name for file in release.files if generation(file.name) == release.number)
+    name, is_created = release_name(release.number), False
     # The listing catches a run so slow that retention has freed its number again.
-    overtaken = any(number >= release.number for number in release_numbers(store))
-    if overtaken or not store.create(release_name(release.number), content):
+    if all(number < release.number for number in release_numbers(store)):
+        with suppress(MissingError):
+            # A write to S3 whose answer was lost is sent again, and is then refused because of itself.
+            is_created = store.create(name, content) or store.read(name) == content
+    if not is_created:
         raise overtaken_error(store)
-    store.flush([release_name(release.number)])
+    store.flush([name])
 
 
 def overtaken_error(store: Folder) -> BoxrecError:
@@ -164,11 +179,9 @@ def overtaken_error(store: Folder) -> BoxrecError:
 
 
 def roll_back(store: Folder) -> Release:
-    """Publishes the live release's parent again, or else the nearest release before it that is whole."""
-    live, numbers = live_number(store), release_numbers(store)
-    current = next(sound_releases(store, [live]), None)
-    newest = (current.parent or 0) if current else live - 1
-    for earlier in sound_releases(store, [number for number in numbers if number <= newest]):
+    """Publishes again the live release's nearest ancestor that is whole."""
+    live = live_number(store)
+    for earlier in ancestors(store, live):
         try:
             check_present(store, earlier)
         except DamagedError as error:
@@ -181,13 +194,17 @@ def roll_back(store: Folder) -> Release:
 
 
 def check_present(store: Folder, release: Release) -> None:
-    """Checks sums in a folder. On S3, which checks its own, it spares the download and checks sizes."""
+    """Checks sums in a folder. On S3, which checks its own, it spares the download."""
+    check_sizes(store, release)
+    for file in release.files if store.is_local else ():
+        file.mapped(store)
+
+
+def check_sizes(store: Folder, release: Release) -> None:
     entries = store.entries("tiles") | store.entries("items")
     for file in release.files:
         if file.name not in entries or entries[file.name].size != file.size:
             raise DamagedError(f"{store.address(file.name)} is missing or cut short")
-        if store.is_local:
-            file.mapped(store)
 
 
 def _checksum(fields: dict[str, Any]) -> str:

@@ -23,15 +23,19 @@ class Failure(Struct, frozen=True):
 def recorded_failure(store: Folder) -> Iterator[None]:
     try:
         yield
-    except BoxrecError as error:
+    except (Exception, KeyboardInterrupt, SystemExit) as error:
+        cause = repr(error) if isinstance(error, Exception) else "it was interrupted"
+        failure = Failure(datetime.now(UTC), str(error) if isinstance(error, BoxrecError) else cause)
         with suppress(BoxrecError):  # the store itself may be what failed
             if release_numbers(store):
-                store.write(_NAME, msgspec.json.encode(Failure(datetime.now(UTC), str(error))))
+                store.write(_NAME, msgspec.json.encode(failure))
         raise
+    with suppress(BoxrecError):
+        store.delete(_NAME)
 
 
 def failure_since(store: Folder, moment: datetime) -> Failure | None:
-    with suppress(MissingError, msgspec.DecodeError):
+    with suppress(MissingError, msgspec.DecodeError, UnicodeDecodeError):
         failure = msgspec.json.decode(store.read(_NAME), type=Failure)
         return failure if failure.at > moment else None
     return None

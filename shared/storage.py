@@ -1,7 +1,8 @@
 """One interface to folders and S3. Every write is whole or absent."""
 
 import os
-from collections.abc import Iterable, Iterator
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -86,6 +87,23 @@ class Folder:
         with self._explained("write", name):
             self._store.put(self._key(name), content)
 
+    def write_together(self, files: Mapping[str, bytes]) -> None:
+        """Replaces no file until all are written, so that a full disk leaves the old ones as they were."""
+        staged = {name: f"{name}.{secrets.token_hex(4)}" for name in files}
+        try:
+            for name, content in files.items():
+                with self._explained("write", name):
+                    self._store.put(self._key(staged[name]), content)
+            self.flush(staged.values())
+            for name in files:
+                with self._explained("write", name):
+                    self._store.rename(self._key(staged[name]), self._key(name))
+        finally:
+            for name in staged.values():
+                with suppress(BoxrecError):
+                    self.delete(name)
+        self.flush(files)
+
     def create(self, name: str, content: bytes) -> bool:
         """Writes the file only if it is absent, and says whether it was."""
         with self._explained("write", name):
@@ -96,8 +114,9 @@ class Folder:
         return True
 
     def check_writable(self) -> None:
-        name = f".boxrec-{os.getpid()}"
-        self.write(name, b"")
+        name = f".boxrec-{secrets.token_hex(4)}"
+        with self._explained("write to", ""):
+            self._store.put(self._key(name), b"")
         self.delete(name)
 
     def flush(self, names: Iterable[str]) -> None:
@@ -144,7 +163,7 @@ class Folder:
         """Removes what killed writes left. obstore names those `file#1`, and hides them from listings."""
         for path in Path(self.location, subfolder).rglob("*#[0-9]*") if self.is_local else ():
             with suppress(OSError):
-                if path.stat().st_mtime < before.timestamp():
+                if path.name.partition("#")[2].isdecimal() and path.stat().st_mtime < before.timestamp():
                     path.unlink()
 
     def _key(self, name: str) -> str:

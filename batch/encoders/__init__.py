@@ -2,8 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any
+
+from boxrec.shared.errors import BoxrecError
 
 INCEPTION = "inception_v3.tv_in1k"
 DINOV2 = "vit_small_patch14_dinov2.lvd142m"
@@ -36,3 +40,13 @@ class EncoderSpec:
     @property
     def hash(self) -> str:
         return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Around a network's download or reading."""
+    try:
+        yield
+    except Exception as error:  # timm, open_clip and the hub client share no base class
+        cause = str(error).partition("\n")[0]
+        raise BoxrecError(f'cannot load the encoder "{name}": {cause}') from error

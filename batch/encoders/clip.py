@@ -10,7 +10,7 @@ from torch import Tensor
 from torchvision.transforms.v2.functional import center_crop, normalize, resize
 
 from boxrec.batch.device import Device
-from boxrec.batch.encoders import CLIP
+from boxrec.batch.encoders import CLIP, loading
 
 SIZE = [224, 160]
 PREFIX = "clip."
@@ -19,7 +19,8 @@ PREFIX = "clip."
 def pretrained_weights() -> dict[str, Tensor]:
     """In half precision, as they were trained."""
     file = {"hf_hub_filename": "open_clip_model.safetensors"}
-    network = timm.create_model(CLIP, pretrained=True, pretrained_cfg_overlay=file, img_size=SIZE)
+    with loading(CLIP):
+        network = timm.create_model(CLIP, pretrained=True, pretrained_cfg_overlay=file, img_size=SIZE)
     return {PREFIX + name: values.half() for name, values in network.state_dict().items()}
 
 

@@ -11,8 +11,7 @@ from timm.models import InceptionV3, VisionTransformer
 from torch import Tensor, nn
 
 from boxrec.batch.device import Device
-from boxrec.batch.encoders import WITH_CLIP, EncoderSpec, clip
-from boxrec.shared.errors import BoxrecError
+from boxrec.batch.encoders import WITH_CLIP, EncoderSpec, clip, loading
 
 # Garment photos are upright, and DINOv2's own 518×518 costs eight times as much.
 _DINOV2_SIZE = (224, 168)
@@ -23,16 +22,13 @@ def load_pretrained(name: str, regions: bool) -> tuple[EncoderSpec, bytes]:
     name, with_clip = name.removesuffix(WITH_CLIP), name.endswith(WITH_CLIP)
     folder = Path(name)
     source = f"local-dir:{name}" if folder.is_dir() else name
-    try:
+    with loading(name):
         config = json.loads((folder / "config.json").read_bytes()) if folder.is_dir() else {}
         arguments = {**config.get("model_args", {}), "num_classes": 0}
         if "dinov2" in config.get("architecture", name):
             arguments.setdefault("img_size", list(_DINOV2_SIZE))
         network: Any = timm.create_model(source, pretrained=True, **arguments)
-        others = clip.pretrained_weights() if with_clip else {}
-    except Exception as error:  # timm and the hub client share no base class
-        cause = str(error).partition("\n")[0]
-        raise BoxrecError(f'cannot load the encoder "{name}": {cause}') from error
+    others = clip.pretrained_weights() if with_clip else {}
     settings = network.pretrained_cfg
     height, width = network.patch_embed.img_size if "img_size" in arguments else settings["input_size"][1:]
     weights = _saved(network, others)

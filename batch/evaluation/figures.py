@@ -1,13 +1,13 @@
 """The BOXREC paper's metrics (5.3.2), fill in the blank, and calibration, each with a bootstrap interval."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 from msgspec import Struct
 
-from boxrec.batch.calibration import Flags, Floats, auc
+from boxrec.batch.calibration import Flags, Floats, weighted_auc
 from boxrec.batch.evaluation.questions import Blank, Ids, Questions
 from boxrec.shared.matches import Numbers
 from boxrec.shared.slots import OUTFIT_PAIRS, SLOT_PAIRS, pair_name
@@ -82,15 +82,17 @@ def judged(
 def _pair_metrics(
     slots: np.ndarray, scores: Floats, matches: Flags, good: Flags
 ) -> Iterator[tuple[str, Metric, int]]:
-    def within(name: str, weights: Floats) -> float:
-        return auc(scores, good, weights * (slots == name))
+    def within(places: Numbers) -> Metric:
+        metric = weighted_auc(scores[places], good[places])
+        return lambda weights: metric(weights[places])
 
-    names = [name for name in map(pair_name, SLOT_PAIRS) if len(set(good[slots == name])) == 2]
-    for name in names:
-        yield f"auc_{name}", partial(within, name), int((slots == name).sum())
-    if main := [name for name in names if name in map(pair_name, OUTFIT_PAIRS)] or names:
-        count = int(np.isin(slots, main).sum())
-        yield "pair_auc", lambda weights: float(np.mean([within(name, weights) for name in main])), count
+    asked = {name: np.flatnonzero(slots == name) for name in map(pair_name, SLOT_PAIRS)}
+    aucs = {name: within(places) for name, places in asked.items() if len(set(good[places])) == 2}
+    for name, metric in aucs.items():
+        yield f"auc_{name}", metric, len(asked[name])
+    if main := [name for name in aucs if name in map(pair_name, OUTFIT_PAIRS)] or list(aucs):
+        count = sum(len(asked[name]) for name in main)
+        yield "pair_auc", lambda weights: float(np.mean([aucs[name](weights) for name in main])), count
     yield "true_kept", lambda weights: _mean(matches, weights * good), int(good.sum())
     yield "false_passing", lambda weights: _mean(matches, weights * ~good), int((~good).sum())
     yield "brier", partial(_mean, (scores - good) ** 2), len(good)
@@ -109,7 +111,7 @@ def _outfit_metrics(scores: Floats, matches: Flags, good: Flags) -> Iterator[tup
         ("c2", matches.astype(np.float64)),
         ("weakest_pair", scores.min(axis=1)),
     ):
-        yield f"{name}_auc", partial(auc, values.round(6), good), len(good)
+        yield f"{name}_auc", weighted_auc(values.round(6), good), len(good)
     yield "accuracy", partial(_mean, matches == good), len(good)
 
 
@@ -133,9 +135,7 @@ def _mean(values: Floats | Flags, weights: Floats) -> float:
 
 
 @np.errstate(invalid="ignore")  # a resample may lack a class
-def _with_intervals(
-    metrics: Iterator[tuple[str, Metric, int]] | list[tuple[str, Metric, int]], styles: Numbers
-) -> dict[str, Figure]:
+def _with_intervals(metrics: Iterable[tuple[str, Metric, int]], styles: Numbers) -> dict[str, Figure]:
     """Whole styles are drawn, since the questions about one garment are not independent."""
     distinct, places = np.unique(styles, return_inverse=True)
     chances = np.full(len(distinct), 1 / len(distinct))

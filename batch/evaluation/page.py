@@ -2,11 +2,13 @@
 
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from html import escape
 
 from boxrec.batch.evaluation.figures import Evaluation, judged
 from boxrec.batch.evaluation.questions import Questions
+from boxrec.shared.errors import MissingError
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
 
@@ -78,11 +80,10 @@ def _galleries(questions: Questions, snapshot: Snapshot, store: Folder) -> Itera
     @cache
     def picture(id: str) -> str:
         row = snapshot.row_of[id]
-        data, words = (
-            b64encode(store.read(f"thumbnails/{photos[row]}")).decode(),
-            escape(f"{id}: {titles[row]}"),
-        )
-        return f'<img src="data:image/jpeg;base64,{data}" alt="{words}" title="{words}">'
+        words, jpeg = escape(f"{id}: {titles[row]}"), b""
+        with suppress(MissingError):  # its words stand in
+            jpeg = store.read(f"thumbnails/{photos[row]}")
+        return f'<img src="data:image/jpeg;base64,{b64encode(jpeg).decode()}" alt="{words}" title="{words}">'
 
     asked, scores, _, good = judged(snapshot, labelled)
     weakest = scores.min(axis=1)

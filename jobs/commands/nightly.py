@@ -53,21 +53,25 @@ def refresh(catalogue: str, store: "Folder", dry_run: bool, as_json: bool, **giv
 def status(store: "Folder", as_json: bool) -> None:
     """Describe the live snapshot and the last run."""
     from boxrec.jobs import reports
+    from boxrec.shared.release import check_sizes, read_release
     from boxrec.shared.status import read_status
 
+    found = read_status(store)
     if as_json:
-        print_json(read_status(store))
+        print_json(found)
     else:
-        click.echo(reports.status(read_status(store)))
+        click.echo(reports.status(found))
+    check_sizes(store, read_release(store, found.release))
 
 
 @click.command()
 @options.store
 def rollback(store: "Folder") -> None:
     """Make the previous snapshot live."""
+    from boxrec.jobs import reports
     from boxrec.shared.release import roll_back
 
-    click.echo(f"Snapshot {roll_back(store).snapshot} is live.")
+    click.echo(reports.rollback(roll_back(store)))
 
 
 COMMANDS = [refresh, status, rollback]

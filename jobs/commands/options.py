@@ -15,6 +15,8 @@ Command = TypeVar("Command", bound=Callable[..., None])
 def folder(context: click.Context, parameter: click.Parameter, location: str) -> "Folder":
     from boxrec.shared.storage import Folder
 
+    if not location:  # as from an unset variable. It would mean the current folder
+        raise click.BadParameter("it is empty")
     return Folder.at(location)
 
 

@@ -18,6 +18,7 @@ import psutil
 import pytest
 
 from boxrec.batch import cluster
+from boxrec.batch.embedded import private_environment
 from boxrec.shared.slots import SLOT_PAIRS
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
@@ -107,7 +108,7 @@ def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(shop, bucket, encode
     address, url, store = f"127.0.0.1:{port}", f"http://127.0.0.1:{dashboard}", Folder.at("s3://shop/store")
 
     with ExitStack() as stack:
-        environment = os.environ | stack.enter_context(cluster.private_environment())
+        environment = os.environ | stack.enter_context(private_environment())
         command = [sys.executable, "-m", "tests.two_nodes", str(port), str(dashboard)]
         nodes = stack.enter_context(psutil.Popen(command, cwd=ROOT, env=environment, stdin=subprocess.PIPE))
         until(lambda: not subprocess.call([RAY, "job", "list", "--address", url], env=environment, **QUIET))
