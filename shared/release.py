@@ -150,10 +150,10 @@ def sound_releases(store: Folder, numbers: list[int]) -> Iterator[Release]:
 def ancestors(store: Folder, number: int) -> Iterator[Release]:
     """Where rollbacks from a release lead. A damaged manifest's parent is taken to be the one before it."""
     newest = number
-    for release in sound_releases(store, [one for one in release_numbers(store) if one <= number]):
-        if release.number <= newest:
+    for earlier in release_numbers(store):
+        if earlier <= newest and (release := next(sound_releases(store, [earlier]), None)):
             newest = release.parent or 0
-            if release.number < number:
+            if earlier < number:
                 yield release
 
 

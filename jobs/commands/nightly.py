@@ -8,6 +8,7 @@ import click
 
 from boxrec.jobs.commands import options
 from boxrec.jobs.commands.output import print_json
+from boxrec.shared.errors import DamagedError
 
 if TYPE_CHECKING:
     from boxrec.shared.storage import Folder
@@ -61,7 +62,10 @@ def status(store: "Folder", as_json: bool) -> None:
         print_json(found)
     else:
         click.echo(reports.status(found))
-    check_sizes(store, read_release(store, found.release))
+    try:
+        check_sizes(store, read_release(store, found.release))
+    except DamagedError as error:
+        raise DamagedError(f"{error}; run boxrec refresh or boxrec rollback") from error
 
 
 @click.command()

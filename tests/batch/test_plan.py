@@ -4,7 +4,7 @@ import zlib
 from itertools import product
 
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boxrec.batch.plan import Entry, Scored, even_spans, make_plan
@@ -32,6 +32,7 @@ def matrix(tiles, pair, store):
 changes = st.dictionaries(st.integers(0, 45), st.sampled_from(["a", "b", None]), max_size=4)
 
 
+@settings(max_examples=100)
 @given(st.lists(changes, max_size=22), st.integers(2, 20))
 def test_after_any_nights_each_pair_has_its_score_and_only_new_pairs_were_scored(nights, side):
     photos, last, store, known = dict.fromkeys(range(36), "a"), Scored(), Memory(), set()

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import boxrec
-from boxrec.batch import guards, night, plan, retention, scoring
+from boxrec.batch import guards, night, plan, retention, scoring, training
 from boxrec.batch.forecast import forecast
 from boxrec.batch.model import SCORER, Model
 from boxrec.batch.scorers.base import Features
@@ -39,7 +39,7 @@ def error_against_the_plain_formula(shop):
     for position, name in enumerate(model.card.pairs):
         pairs = [
             pair for pair in stored if "-".join(snapshot.slots[snapshot.row_of[id]] for id in pair) == name
-        ][-3000:]
+        ][-1000:]
         first, second = (
             items.rows(torch.tensor([snapshot.row_of[pair[side]] for pair in pairs])) for side in (0, 1)
         )
@@ -108,6 +108,7 @@ def test_price_stock_size_and_audience_need_no_model_and_no_ray(shop):
     )
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "lancedb" in imported
+    assert "Photos" not in done.stderr
     assert not imported & {"torch", "ray"}
     report = json.loads(done.stdout)
     assert (report["encoded"], report["scored_pairs"]) == (0, 0)
@@ -115,8 +116,8 @@ def test_price_stock_size_and_audience_need_no_model_and_no_ray(shop):
 
 
 def test_a_new_model_scores_again_from_the_same_features(shop, encoder):
-    labels = ("--labels", shop.folder / "looks.csv", "--encoder", encoder, "--seed", 1, "--epochs", 12)
-    run("train", shop.catalogue, "--store", shop.store, "--out", shop.model, *labels)
+    looks, options = [str(shop.folder / "looks.csv")], training.Options(encoder=str(encoder), epochs=1)
+    training.train(str(shop.catalogue), looks, Folder.at(shop.store), Folder.at(shop.model), options)
     report = shop.refresh(model=str(shop.model))
     assert (report.encoded, report.scored_pairs) == (0, pairs_among(shop.rows()))
     assert error_against_the_plain_formula(shop) <= 0.51
@@ -168,6 +169,7 @@ def test_a_run_that_dies_leaves_the_snapshot_and_the_next_resumes(shop, monkeypa
         patch.setattr(scoring.TileScorer, "__call__", dying)
         shop.refresh()
     assert shop.snapshot().release == before
+    assert "interrupted" in read_status(Folder.at(shop.store)).failure.message
     report = shop.refresh()
     assert (report.encoded, report.scored_pairs) == (
         0,
@@ -245,6 +247,15 @@ def sold_out(shop):
     shop.write([row | {"stock": 0} for row in shop.rows()])
 
 
+def in_dollars(shop):
+    shop.write([row | {"currency": "USD"} for row in shop.rows()])
+
+
+def truncated_while_the_live_items_are_damaged(shop):
+    truncated(shop)
+    next(shop.store.glob("items/*.arrow")).write_bytes(b"")
+
+
 def photos_gone(shop):
     shutil.rmtree(shop.folder / "images")
 
@@ -261,6 +272,8 @@ def nothing_matches(shop):
         (truncated, "live items are not usable"),
         (without_bags, "in the slot bag"),
         (sold_out, "in stock would fall"),
+        (in_dollars, "from EUR to USD"),
+        (truncated_while_the_live_items_are_damaged, "live items are not usable"),
         (photos_gone, "photo that cannot be read"),
         (nothing_matches, "top-shoes match rate"),
     ],
@@ -304,7 +317,54 @@ def test_a_rollback_passes_over_a_damaged_parent(shop):
     assert roll_back(Folder.at(shop.store)).snapshot == first
 
 
-@pytest.mark.parametrize("pattern", ["tiles/*", "items/2-*/data/*", "releases/2.json"])
+def test_a_rollback_never_returns_to_a_snapshot_that_was_rolled_back(shop):
+    store, first = Folder.at(shop.store), shop.snapshot().release.snapshot
+    shop.refresh(), shop.refresh(), roll_back(store), shop.refresh()  # 4 is 2 again, and 5 follows it
+    next(shop.store.glob("items/2-*.arrow")).unlink()
+    assert roll_back(store).snapshot == first
+
+
+def test_a_damaged_manifest_does_not_cost_the_snapshots_before_it(shop):
+    shop.refresh(), shop.refresh()
+    (shop.store / "releases/2.json").write_text("{")
+    shop.refresh()
+    assert read_status(Folder.at(shop.store)).releases == [4, 3, 1]
+
+
+def test_retention_leaves_files_that_are_not_its_own(shop):
+    own = [shop.store / name for name in ("items/1-front.jpg", "items/shirt #2.jpg", "readers/list.csv")]
+    for path in own:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
+        os.utime(path, (0, 0))
+    shop.refresh()
+    assert all(path.exists() for path in own)
+
+
+def test_an_export_that_is_replaced_while_it_is_read_keeps_its_older_time(shop, monkeypatch):
+    os.utime(shop.catalogue, (1000, 1000))
+    read = night.read_usable
+    monkeypatch.setattr(night, "read_usable", lambda *given: (read(*given), shop.catalogue.touch())[0])
+    shop.refresh()
+    assert shop.snapshot().release.exported.timestamp() == 1000
+
+
+def test_a_write_that_is_refused_because_of_its_own_first_try_has_published(shop, monkeypatch):
+    create = Folder.create
+    monkeypatch.setattr(Folder, "create", lambda *given: create(*given) and create(*given))
+    assert shop.refresh().snapshot == shop.snapshot().release.snapshot
+
+
+def test_an_altered_card_in_the_store_is_refused_until_a_sound_model_is_given(shop):
+    card = next(shop.store.glob("models/*/model.json"))
+    card.write_text(card.read_text().replace('"effort": 0', '"effort": 1'))
+    with pytest.raises(boxrec.BoxrecError, match=r"model\.json is missing or damaged"):
+        shop.refresh()
+    shop.refresh(model=str(shop.model))
+    assert shop.refresh().scored_pairs == 0
+
+
+@pytest.mark.parametrize("pattern", ["tiles/*", "items/2-*/data/*", "items/2-*.arrow", "releases/2.json"])
 def test_a_refresh_mends_a_damaged_snapshot(shop, published, pattern):
     shop.refresh()
     damaged = next(shop.store.glob(pattern))

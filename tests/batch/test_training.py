@@ -32,25 +32,43 @@ def keep_looks(shop, keep):
     return "some.csv"
 
 
-def test_a_killed_run_goes_on_and_gives_what_an_unbroken_one_does(shop, train, monkeypatch):
-    unbroken = train().hash
-    assert train(seed=1).hash != unbroken
+@pytest.mark.parametrize(("is_damaged", "epochs"), [(False, [0, 1, 1]), (True, [0, 1, 0, 1])])
+def test_a_killed_run_goes_on_and_gives_what_an_unbroken_one_does(
+    shop, train, monkeypatch, is_damaged, epochs
+):
+    given = {"labels": keep_looks(shop, lambda rows: rows[:300]), "epochs": 2}
+    unbroken = train(**given).hash
     monkeypatch.setattr(checkpoints, "SECONDS_UNSAVED", 0)
     monkeypatch.setattr(checkpoints, "MOST_SPENT_SAVING", 1e9)
     begun, epoch = [], fitting.Fitting.epoch
 
     def dying_once(self):
         begun.append(len(self.aucs))
-        if begun == [0, 1, 2]:
+        if begun == [0, 1]:
             raise KeyboardInterrupt
         return epoch(self)
 
     monkeypatch.setattr(fitting.Fitting, "epoch", dying_once)
     with pytest.raises(KeyboardInterrupt):
-        train()
-    assert train().hash == unbroken
-    assert begun == [0, 1, 2, 2]
-    assert not list(shop.store.glob("training/*"))
+        train(**given)
+    (checkpoint,) = shop.store.glob("training/*")
+    if is_damaged:
+        checkpoint.write_bytes(checkpoint.read_bytes()[:-4] + b"rot!")
+    assert train(**given).hash == unbroken
+    assert begun == epochs
+    assert not checkpoint.exists()
+
+
+def test_another_seed_gives_another_model(shop, train):
+    labels = keep_looks(shop, lambda rows: rows[:60])
+    assert train(labels, epochs=1).hash != train(labels, epochs=1, seed=1).hash
+
+
+def test_a_model_that_cannot_be_written_whole_leaves_the_old_one(shop):
+    before = {path.name: path.read_bytes() for path in shop.model.iterdir()}
+    with pytest.raises(BoxrecError, match="cannot write"):
+        Folder.at(shop.model).write_together({SCORER: b"new", f"{ENCODER}/below a file": b""})
+    assert {path.name: path.read_bytes() for path in shop.model.iterdir()} == before
 
 
 def test_it_stops_when_held_out_labels_gain_no_more_and_keeps_the_best_epoch(train, monkeypatch):
