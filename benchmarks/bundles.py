@@ -23,6 +23,7 @@ from benchmarks.timing import BOXREC
 
 SEEDS = range(3)
 SWAPPED = 0.2
+RANKINGS = (("--user", "0"), ("--top", 20), ("--top", 10**9))
 
 
 def bundles(*arguments: object) -> list[str]:
@@ -80,7 +81,7 @@ def size(source: Path, options: tuple[str, ...]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             multiply_users(source, times, Path(folder))
             print(f"{times}x, train: {cost('train', folder, '--out', folder, *options)}", flush=True)
-            for asked in (("--user", "0"), ("--top", 20), ("--top", 10**9))[: 3 if times == 1 else 2]:
+            for asked in RANKINGS if times == 1 else RANKINGS[:-1]:
                 print(f"{times}x, rank {asked[0]} {asked[1]}: {cost('rank', folder, *asked)}", flush=True)
 
 
