@@ -12,7 +12,7 @@ from tests.pages.mock_shop import MockShop
 from tests.shop import ask, serving
 
 NETWORKS = {"loopback": (0, -1), "4G": (60, 9e6 / 8)}  # latency in ms, and bytes a second
-REPEATS = 5
+REPEATS = 3
 
 _SHOWN = """selector => new Promise(done => {
     const find = root => root?.querySelector(selector);

@@ -29,14 +29,15 @@ Racks = Mapping[Slot, Rows]
 
 def overview(shelf: Shelf, request: OverviewRequest) -> Overview:
     """The shop's audiences, one audience's occasions, and its sizes, prices and budgets for an occasion."""
-    wishes = filtered(
-        shelf, Filters(gender=request.gender, age_group=request.age_group, occasion=request.occasion), []
-    )
+    audiences = _audiences(shelf)
+    asked = request if request.gender or request.age_group or not audiences else audiences[0]
+    filters = Filters(gender=asked.gender, age_group=asked.age_group, occasion=request.occasion)
+    wishes = filtered(shelf, filters, [])
     racks = _for_sale(shelf, wishes.audience, wishes.occasion)
     return Overview(
         snapshot=shelf.snapshot.release.snapshot,
         currency=shelf.currency,
-        audiences=[AudienceView(*audience) for audience in _audiences(shelf)],
+        audiences=[AudienceView(*audience) for audience in audiences],
         gender=wishes.audience.gender,
         age_group=wishes.audience.age_group,
         occasions=_occasions(shelf, wishes.audience),

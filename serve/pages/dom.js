@@ -2,7 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
-/** `h("button", {class: "quiet", onclick}, "Undo")`. False, null and undefined are left out, and lists are flattened. */
+/** `h("button", {class: "quiet", onclick}, "Undo")`. False and null are left out, and lists flattened. */
 export function h(tag, attributes = {}, ...children) {
   return fill(withAttributes(document.createElement(tag), attributes), children);
 }
@@ -21,14 +21,18 @@ export function fill(element, ...children) {
 /** A link if the address is a whole http or https one. Otherwise the same content, with no link. */
 export function link(address, attributes, ...children) {
   const isSafe = /^https?:\/\//i.test(address ?? "");
-  return isSafe ? h("a", { ...attributes, href: address }, children) : h("span", { class: attributes.class }, children);
+  return isSafe
+    ? h("a", { ...attributes, href: address }, children)
+    : h("span", { class: attributes.class }, children);
 }
 
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name.startsWith("--")) element.style.setProperty(name, value); // the pages' policy forbids `style`
-    else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value); // "false" says something
+    else if (name.startsWith("--"))
+      element.style.setProperty(name, value); // the pages' policy forbids `style`
+    else if (name.startsWith("aria-") && value != null)
+      element.setAttribute(name, value); // "false" says something
     else if (isGiven(value)) element.setAttribute(name, value === true ? "" : value);
   }
   return element;

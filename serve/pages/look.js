@@ -1,4 +1,4 @@
-// An item's photo, and an outfit laid out as a look.
+// An item's photo, an outfit laid out as a look, and the order of looks.
 
 import { address } from "./api.js";
 import { h } from "./dom.js";
@@ -22,4 +22,16 @@ export function photo(item, alt = item.title) {
 export function look(items, show = (item) => photo(item)) {
   const ordered = items.toSorted((a, b) => PROMINENCE.indexOf(a.slot) - PROMINENCE.indexOf(b.slot));
   return h("div", { class: "look" }, ordered.map(show));
+}
+
+/** The best first, then each time the best of those whose items have been seen least, so that they vary. */
+export function mixed(outfits) {
+  const [left, ordered, seen] = [[...outfits], [], new Map()];
+  while (left.length) {
+    const wear = left.map(({ items }) => items.reduce((sum, id) => sum + (seen.get(id) ?? 0), 0));
+    const [next] = left.splice(wear.indexOf(Math.min(...wear)), 1);
+    for (const id of next.items) seen.set(id, (seen.get(id) ?? 0) + 1);
+    ordered.push(next);
+  }
+  return ordered;
 }

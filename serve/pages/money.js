@@ -6,7 +6,10 @@ const formats = new Map();
 export function money(amount, currency) {
   if (!formats.has(currency)) {
     const style = currency ? { style: "currency", currency } : { minimumFractionDigits: 2 };
-    formats.set(currency, new Intl.NumberFormat(undefined, { ...style, trailingZeroDisplay: "stripIfInteger" }));
+    formats.set(
+      currency,
+      new Intl.NumberFormat(undefined, { ...style, trailingZeroDisplay: "stripIfInteger" }),
+    );
   }
   return formats.get(currency).format(amount);
 }

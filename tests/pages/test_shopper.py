@@ -24,7 +24,8 @@ def headline(box, budget):
 def expect_box(page, box, budget):
     expect(page.locator("h1")).to_have_text(headline(box, budget))
     assert set(pieces(page)) == {item["id"] for item in box["items"] + box["owned"]}
-    assert looks(page) == [{*outfit["items"], *outfit["layers"]} for outfit in box["outfits"]]
+    outfits, shown = [{*outfit["items"], *outfit["layers"]} for outfit in box["outfits"]], looks(page)
+    assert (shown[0], sorted(map(sorted, shown))) == (outfits[0], sorted(map(sorted, outfits)))
 
 
 def pieces(page):

@@ -50,13 +50,13 @@ def test_the_overview_agrees_with_the_catalogue(published, recommender, gender, 
 def test_the_overview_follows_stock(shop):
     site = Storefront(shop.store)
     shoes = [row for row in shop.rows() if row["slot"] == "shoes"]
-    site.restock(*({"id": row["id"], "size": "36", "stock": 0} for row in shoes if row["size"] == "36"))
-    site.restock(*({"id": row["id"], "stock": 0} for row in shoes if row["gender"] != "women"))
-    women = site.post("/v1/overview", json={}).json()
-    assert women["audiences"] == [{"gender": "women", "age_group": "adults"}]
-    assert women["slots"][2]["sizes"] == ["37", "38", "39", "40", "41"]
-    men = site.post("/v1/overview", json={"gender": "men"}).json()
-    assert (men["occasions"], men["budget"]) == ([], None)
+    site.restock(*({"id": row["id"], "size": "40", "stock": 0} for row in shoes if row["size"] == "40"))
+    site.restock(*({"id": row["id"], "stock": 0} for row in shoes if row["gender"] != "men"))
+    men = site.post("/v1/overview", json={}).json()
+    assert (men["gender"], men["audiences"]) == ("men", [{"gender": "men", "age_group": "adults"}])
+    assert men["slots"][2]["sizes"] == ["41", "42", "43", "44", "45"]
+    women = site.post("/v1/overview", json={"gender": "women"}).json()
+    assert (women["occasions"], women["budget"]) == ([], None)
 
 
 @given(st.lists(st.integers(0, 10**13) | st.integers(0, 9000), min_size=1))

@@ -23,7 +23,13 @@ export function boxStep(page, shop) {
   const outfits = outfitList(shown, () => pieces.select(null));
   const pieces = pieceList(shown, edits(page, shop, shown), outfits);
   const contents = h("div", { class: "contents", hidden: true }, pieces.element, outfits.element);
-  const summary = h("div", { "aria-live": "polite" }, h("p", { class: "eyebrow" }, whose(page.choices, shop)), title, remark);
+  const summary = h(
+    "div",
+    { "aria-live": "polite" },
+    h("p", { class: "eyebrow" }, whose(page.choices, shop)),
+    title,
+    remark,
+  );
   const element = h("div", {}, h("div", { class: "summary" }, summary, budget.element), notice, contents);
 
   /** Settles once the server has answered, even if a newer request has replaced this one. */
@@ -54,7 +60,11 @@ export function boxStep(page, shop) {
 
   function fail(error) {
     shown.request = null;
-    announce("No box yet", null, trouble("We could not make your box", error, () => load(page.choices)));
+    announce(
+      "No box yet",
+      null,
+      trouble("We could not make your box", error, () => load(page.choices)),
+    );
     contents.hidden = true;
   }
 
@@ -76,7 +86,9 @@ export function boxStep(page, shop) {
 }
 
 function whose({ occasion }, shop) {
-  return ["Your box", shop.audiences.length > 1 && audienceName(shop, shop.audiences), occasion].filter(Boolean).join(" · ");
+  return ["Your box", shop.audiences.length > 1 && audienceName(shop, shop.audiences), occasion]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function headline({ items, outfits, total, currency }, budget) {
@@ -89,7 +101,8 @@ function remarks(box, page) {
   return [
     box.outfits.length > 0 && `That is ${money(box.cost_per_outfit, box.currency)} an outfit. `,
     box.owned.length > 0 && `They go with ${counted(box.owned.length, "piece")} of your own. `,
-    box.notes.some(({ code }) => code === "layers") && "We could not fit in all the layers that you asked for. ",
+    box.notes.some(({ code }) => code === "layers") &&
+      "We could not fit in all the layers that you asked for. ",
     button("quiet", () => page.go({ step: "fit" }), "Change sizes and prices"),
   ];
 }

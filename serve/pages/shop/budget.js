@@ -8,9 +8,30 @@ const REPEAT = 400; // ms. A held arrow key makes one change, not dozens.
 /** While the slider is held, `preview(amount)` is awaited for its latest place, one call at a time. */
 export function budgetControl(page, shop, preview = async () => {}) {
   const { least, usual, most, step } = shop.budget;
-  const field = h("input", { id: "budget", type: "number", inputmode: "decimal", min: 0, max: NO_LIMIT, step: "any", onchange: settle });
-  const slider = h("input", { type: "range", "aria-label": "Drag the budget", min: least, max: most, step, oninput: drag, onchange: settle });
-  const label = h("label", { class: "eyebrow", for: "budget" }, shop.currency ? `Budget, ${shop.currency}` : "Budget");
+  const field = h("input", {
+    id: "budget",
+    type: "number",
+    inputmode: "decimal",
+    min: 0,
+    max: NO_LIMIT,
+    step: "any",
+    onchange: settle,
+  });
+  const slider = h("input", {
+    type: "range",
+    "aria-label": "Drag the budget",
+    min: least,
+    max: most,
+    step,
+    oninput: drag,
+    onchange: settle,
+    onpointerup: (event) => setTimeout(() => isHeld && settle(event)), // let go where it began
+  });
+  const label = h(
+    "label",
+    { class: "eyebrow", for: "budget" },
+    shop.currency ? `Budget, ${shop.currency}` : "Budget",
+  );
   let isHeld, isAsking, settled;
 
   function set(amount) {
@@ -23,7 +44,7 @@ export function budgetControl(page, shop, preview = async () => {}) {
     set(slider.value);
     if (isAsking) return;
     isAsking = true;
-    for (let asked; isHeld && asked !== slider.value; ) await preview(Number((asked = slider.value)));
+    for (let asked; isHeld && asked !== slider.value;) await preview(Number((asked = slider.value)));
     isAsking = false;
   }
 

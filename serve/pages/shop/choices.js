@@ -17,7 +17,8 @@ export function fromAddress(search) {
   for (const [name, form] of Object.entries(WORDS)) {
     if (form.test(query.get(name) ?? "")) choices[name] = query.get(name);
   }
-  for (const [name, most] of Object.entries(LISTS)) choices[name] = [...new Set(query.getAll(name))].slice(-most);
+  for (const [name, most] of Object.entries(LISTS))
+    choices[name] = [...new Set(query.getAll(name))].slice(-most);
   for (const slot of Object.keys(SLOTS)) {
     const sizes = query.getAll(`size.${slot}`).slice(-MOST_SIZES);
     const [low, high] = (query.get(`price.${slot}`) ?? "").split("-").map((end) => Number(end || NO_LIMIT));

@@ -7,9 +7,10 @@ import { boxStep } from "./box.js";
 import { fromAddress, toAddress } from "./choices.js";
 import { favouritesStep } from "./favourites.js";
 import { fitStep } from "./fit.js";
-import { button, heading, toast, trouble } from "./parts.js";
+import { meetItems } from "./links.js";
+import { startAgain, trouble } from "./parts.js";
 import { startStep } from "./start.js";
-import { SLOTS, counted } from "./words.js";
+import { SLOTS } from "./words.js";
 
 const NAMES = { start: "Start", ...SLOTS, fit: "Sizes and budget", box: "Your box" };
 const STEPS = { start: startStep, fit: fitStep, box: boxStep };
@@ -43,9 +44,16 @@ function steps(shop) {
 async function show() {
   main.setAttribute("aria-busy", Boolean(shown));
   try {
-    const [shop] = await latest(Promise.all([shopFor(page.choices), meetItems(page.choices)]));
+    const [shop] = await latest(Promise.all([shopFor(page.choices), meetItems(page)]));
     if (shop.budget) draw(page.choices, shop);
-    else halt(closed(shop));
+    else
+      halt(
+        empty(
+          "The rails are bare",
+          "Too little is in stock for an outfit. Choose again, or come back soon.",
+          startAgain("primary"),
+        ),
+      );
   } catch (error) {
     if (error.status === undefined) throw error;
     overview = null;
@@ -61,20 +69,6 @@ function shopFor({ gender, age, occasion }) {
   return overview.answer;
 }
 
-/** A link may name items that have since sold out or left the shop. */
-async function meetItems({ liked, owned, kept, pieces }) {
-  const unmet = [...new Set([...liked, ...owned, ...kept, ...pieces])].filter((id) => !page.items.has(id));
-  if (!unmet.length) return;
-  const { items, unknown } = await call("/v1/items/lookup", { body: { items: unmet } });
-  for (const item of items) page.items.set(item.id, item);
-  const now = page.choices;
-  const gone = [...new Set([...now.kept, ...now.pieces])].filter((id) => unknown.includes(id) || page.items.get(id)?.in_stock === false);
-  const without = (ids, list) => list.filter((id) => !ids.includes(id));
-  const left = { liked: without(unknown, now.liked), owned: without(unknown, now.owned), kept: without(gone, now.kept) };
-  history.replaceState(null, "", toAddress({ ...now, ...left, pieces: gone.length ? [] : now.pieces }));
-  if (gone.length) toast(`${counted(gone.length, "piece")} of this box sold out, so we have chosen it again.`);
-}
-
 function draw(choices, shop) {
   const step = steps(shop).includes(choices.step) ? choices.step : "start";
   const isNew = shown?.step !== step || (step !== "start" && shown.shop !== shop);
@@ -85,7 +79,8 @@ function draw(choices, shop) {
     document.title = step === "start" ? "The Box" : `${NAMES[step]} · The Box`;
   }
   shown.update(choices, shop);
-  fill(nav, steps(shop).map((other) => stepLink({ ...choices, step: other })));
+  const links = steps(shop).map((other) => stepLink({ ...choices, step: other }));
+  fill(nav, links);
   if (isNew) arrive(isFirst);
 }
 
@@ -108,16 +103,10 @@ function arrive(isFirst) {
   main.querySelector("h1").focus({ preventScroll: true });
 }
 
-function closed(shop) {
-  return shop.audiences.length
-    ? empty("Nothing for that just now", "There are too few pieces for an outfit. Choose again.", h("a", { class: "button primary", href: "./" }, "Start again"))
-    : empty("The rails are empty", "There are too few pieces in stock for an outfit. Come back soon.", button("primary", () => location.reload(), "Look again"));
-}
-
 function halt(notice) {
   shown = null;
   fill(nav);
-  fill(main, h("div", { class: "unseen" }, heading("The Box")), notice);
+  fill(main, h("h1", { class: "unseen" }, "The Box"), notice);
 }
 
 addEventListener("popstate", show);

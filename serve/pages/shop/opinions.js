@@ -31,7 +31,17 @@ function remember(key, kind) {
 export function opinionButtons(ids, name, shown, onopinion) {
   const key = JSON.stringify(ids);
   const buttons = Object.entries(KINDS).map(([kind, verb]) =>
-    h("button", { type: "button", class: "bare", value: kind, title: verb, "aria-label": `${verb} ${name}`, onclick: () => give(kind) }, icon(kind)),
+    h(
+      "button",
+      {
+        class: "bare",
+        value: kind,
+        title: verb,
+        "aria-label": `${verb} ${name}`,
+        onclick: () => give(kind),
+      },
+      icon(kind),
+    ),
   );
 
   function mark() {

@@ -1,7 +1,7 @@
 // Every outfit of the box, laid out as a look.
 
 import { fill, h } from "../dom.js";
-import { look } from "../look.js";
+import { look, mixed } from "../look.js";
 import { opinionButtons } from "./opinions.js";
 import { button, keyedList } from "./parts.js";
 
@@ -16,18 +16,24 @@ export function outfitList(shown, showAll) {
   function card(items) {
     const ids = items.map((item) => item.id);
     const name = `the outfit of ${items.map((item) => item.title).join(", ")}`;
-    return { ids, element: h("li", { class: "outfit" }, look(items), h("div", { class: "caption" }, opinionButtons(ids, name, shown))) };
+    const number = h("span");
+    const caption = h("div", { class: "caption" }, number, opinionButtons(ids, name, shown));
+    return { ids, number, element: h("li", { class: "outfit" }, look(items), caption) };
   }
 
   function draw() {
     const { items, owned, outfits } = shown.box;
     const byId = new Map([...items, ...owned].map((item) => [item.id, item]));
-    cards = drawLooks(outfits.map((outfit) => [...outfit.items, ...outfit.layers].map((id) => byId.get(id))));
+    cards = drawLooks(
+      mixed(outfits).map((outfit) => [...outfit.items, ...outfit.layers].map((id) => byId.get(id))),
+    );
+    cards.forEach(({ number }, place) => fill(number, `No. ${place + 1}`));
     light(null);
   }
 
   function light(item) {
-    for (const { ids, element } of cards) element.classList.toggle("dimmed", Boolean(item) && !ids.includes(item.id));
+    for (const { ids, element } of cards)
+      element.classList.toggle("dimmed", Boolean(item) && !ids.includes(item.id));
   }
 
   function showOnly(item) {
@@ -36,7 +42,12 @@ export function outfitList(shown, showAll) {
       title.focus({ preventScroll: true });
       showAll();
     };
-    fill(scope, item ? [`${item.outfits.length} of ${cards.length} with this piece `, button("quiet", onclick, "Show all")] : "Best first");
+    fill(
+      scope,
+      item
+        ? [`${item.outfits.length} of ${cards.length} with this piece `, button("quiet", onclick, "Show all")]
+        : `All ${cards.length}`,
+    );
     if (item && list.getBoundingClientRect().bottom < innerHeight / 2) element.scrollIntoView();
   }
 

@@ -1,6 +1,7 @@
 // Small pieces that several steps use.
 
 import { fill, h, svg } from "../dom.js";
+import { photo } from "../look.js";
 import { failed } from "../notices.js";
 
 const TOAST_SECONDS = 7;
@@ -12,11 +13,34 @@ const ICONS = {
 };
 
 export function icon(name) {
-  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+  return svg(
+    "svg",
+    { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true },
+    svg("path", { d: ICONS[name] }),
+  );
 }
 
 export function heading(...text) {
   return h("h1", { tabindex: -1 }, text);
+}
+
+/** What a step asks, with the `stressed` end of its title in italics. */
+export function question(title, stressed, advice) {
+  const lead = h("p", { class: "lead" }, advice);
+  return h("div", { class: "ask" }, heading(title, " ", h("em", {}, stressed)), lead);
+}
+
+/** An item's photo as a button, in a list. */
+export function itemCard(item, attributes, ...content) {
+  return h("li", {}, h("button", { class: "card", value: item.id, ...attributes }, photo(item, ""), content));
+}
+
+export function caption(item, facts) {
+  return [h("span", { class: "title" }, item.title), h("span", { class: "muted" }, facts)];
+}
+
+export function startAgain(kind = "") {
+  return h("a", { class: `button ${kind}`, href: "./" }, "Start again");
 }
 
 export function chip(text, attributes) {
@@ -28,17 +52,18 @@ export function chips(legend, ...options) {
 }
 
 export function button(kind, onclick, ...content) {
-  return h("button", { type: "button", class: kind, onclick }, content);
+  return h("button", { class: kind, onclick }, content);
 }
 
 /** A refused request comes from an address that was mistyped, or names what has since left the shop. */
 export function trouble(title, error, retry) {
-  if (error.status !== 422) {
-    return failed(title, "Your choices are safe. Check your connection, then try again.", button("primary", retry, "Try again"));
+  if (error.status === 422) {
+    const advice = "Something that you chose is no longer in the shop. Reload the page, or start again.";
+    const reload = button("primary", () => location.reload(), "Reload");
+    return failed(title, advice, reload, startAgain());
   }
-  const again = h("a", { class: "button", href: "./" }, "Start again");
-  const reload = button("primary", () => location.reload(), "Reload");
-  return failed(title, "Something that you chose is no longer in the shop. Reload the page, or start again.", reload, again);
+  const advice = "Your choices are safe. Check your connection, then try again.";
+  return failed(title, advice, button("primary", retry, "Try again"));
 }
 
 let fading;

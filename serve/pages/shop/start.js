@@ -7,6 +7,7 @@ import { filters, fromAddress } from "./choices.js";
 import { button, chip, chips, heading, icon } from "./parts.js";
 import { audienceName, capitalised } from "./words.js";
 
+const PROMISE = "Show us what you like and set a budget. We find the pieces that go together in most ways.";
 const MOST_OCCASIONS = 12;
 
 export function startStep(page, first) {
@@ -28,7 +29,7 @@ export function startStep(page, first) {
       "div",
       { class: "welcome" },
       heading("A few pieces.", h("br"), h("em", {}, "Many outfits.")),
-      h("p", { class: "lead" }, "Show us what you like and set a budget. We find the pieces that go together in the most ways."),
+      h("p", { class: "lead" }, PROMISE),
       audiences.length > 1 && chips("Shopping for", audiences),
       occasions,
       h(
@@ -44,14 +45,22 @@ export function startStep(page, first) {
 
   function occasionChip(occasion) {
     const onchange = () => page.choose({ occasion, prices: {} });
-    return chip(capitalised(occasion || "anything"), { type: "radio", name: "occasion", value: occasion, onchange });
+    return chip(capitalised(occasion || "anything"), {
+      type: "radio",
+      name: "occasion",
+      value: occasion,
+      onchange,
+    });
   }
 
   /** It is decoration, so the page does without it where it cannot be had. */
   async function dressWindow(choices) {
-    const asked = shop.slots.slice(0, 3).map(({ slot }) => call("/v1/items/varied", { body: { ...filters(choices, shop), slot, count: 2 } }));
+    const asked = shop.slots
+      .slice(0, 3)
+      .map(({ slot }) => call("/v1/items/varied", { body: { ...filters(choices, shop), slot, count: 2 } }));
     const racks = await latest(Promise.all(asked).catch(() => []));
-    fill(windowDisplay, racks.map(({ items }) => h("div", {}, items.map((item) => photo(item, "")))));
+    const columns = racks.map(({ items }) => h("div", {}, ...items.map((item) => photo(item, ""))));
+    fill(windowDisplay, columns);
   }
 
   function update(choices, current) {
@@ -59,7 +68,8 @@ export function startStep(page, first) {
     shop = current;
     const audience = `${shop.gender} ${shop.age_group}`;
     if (listedFor !== audience) {
-      fill(occasions, shop.occasions.length > 1 && chips("Occasion", ["", ...shop.occasions.slice(0, MOST_OCCASIONS)].map(occasionChip)));
+      const options = ["", ...shop.occasions.slice(0, MOST_OCCASIONS)].map(occasionChip);
+      fill(occasions, shop.occasions.length > 1 && chips("Occasion", options));
       listedFor = audience;
     }
     const chosen = { audience, occasion: choices.occasion ?? "" };

@@ -6,7 +6,7 @@ import { photo } from "../look.js";
 import { money } from "../money.js";
 import { empty, loading } from "../notices.js";
 import { NO_LIMIT } from "./choices.js";
-import { button, icon, trouble } from "./parts.js";
+import { button, caption, icon, itemCard, trouble } from "./parts.js";
 import { counted } from "./words.js";
 
 const SHOWN = 8;
@@ -16,23 +16,17 @@ const STRETCH = 1.5; // times the piece's price, by which a swap may go over the
 export function chooseSwap(item, request, { total, currency }, onchoice) {
   const options = h("div");
   const close = () => dialog.close();
-  const dialog = h(
-    "dialog",
-    { class: "swap", "aria-labelledby": "swap-title", onclose: () => dialog.remove(), onclick: ({ target }) => target === dialog && close() },
-    h(
-      "div",
-      {},
-      h(
-        "header",
-        {},
-        photo(item, ""),
-        h("div", {}, h("p", { class: "eyebrow" }, "Swap"), h("h2", { id: "swap-title" }, item.title)),
-        h("button", { type: "button", class: "bare", "aria-label": "Close", onclick: close }, icon("close")),
-      ),
-      options,
-      h("footer", {}, button("quiet", () => choose(null), "Just leave it out")),
-    ),
+  const header = h(
+    "header",
+    {},
+    photo(item, ""),
+    h("div", {}, h("p", { class: "eyebrow" }, "Swap"), h("h2", { id: "swap-title" }, item.title)),
+    h("button", { class: "bare", "aria-label": "Close", onclick: close }, icon("close")),
   );
+  const leaveOut = button("quiet", () => choose(null), "Just leave it out");
+  const handlers = { onclose: () => dialog.remove(), onclick: ({ target }) => target === dialog && close() };
+  const content = h("div", {}, header, options, leaveOut);
+  const dialog = h("dialog", { class: "swap", "aria-labelledby": "swap-title", ...handlers }, content);
 
   function choose(other, budget = request.budget) {
     close();
@@ -42,18 +36,10 @@ export function chooseSwap(item, request, { total, currency }, onchoice) {
   function option({ item: other, adds, covers }) {
     const cost = Number((total - item.price + other.price).toFixed(3));
     const raised = cost > request.budget ? Math.ceil(cost) : undefined;
-    return h(
-      "li",
-      {},
-      button(
-        "card",
-        () => choose(other, raised),
-        photo(other, ""),
-        h("span", { class: "title" }, other.title),
-        h("span", { class: "muted" }, `${money(other.price, currency)} · ${counted(adds || covers, "outfit")}`),
-        raised && h("span", { class: "raised" }, `Raises the budget to ${money(raised, currency)}`),
-      ),
-    );
+    const facts = caption(other, `${money(other.price, currency)} · ${counted(adds || covers, "outfit")}`);
+    const warning =
+      raised && h("span", { class: "raised" }, `Raises the budget to ${money(raised, currency)}`);
+    return itemCard(other, { onclick: () => choose(other, raised) }, facts, warning);
   }
 
   async function load() {
@@ -61,7 +47,8 @@ export function chooseSwap(item, request, { total, currency }, onchoice) {
     try {
       const found = await replacements(item, request);
       const advice = "Widen your sizes or price ranges, or leave this piece out.";
-      fill(options, found.length ? h("ul", { class: "rack" }, found.map(option)) : empty("Nothing else fits here", advice));
+      if (found.length) fill(options, h("ul", { class: "rack" }, found.map(option)));
+      else fill(options, empty("Nothing else fits here", advice));
     } catch (error) {
       fill(options, trouble("We could not look for a swap", error, load));
     }
@@ -75,7 +62,8 @@ export function chooseSwap(item, request, { total, currency }, onchoice) {
 
 /** A box tends to spend its budget, so that few others fit. Dearer ones fill the list up. */
 async function replacements(item, request) {
-  const ask = async (changes) => (await call("/v1/boxes/swap", { body: { ...request, ...changes } })).replacements;
+  const ask = async (changes) =>
+    (await call("/v1/boxes/swap", { body: { ...request, ...changes } })).replacements;
   const within = await ask({ count: SHOWN });
   if (within.length === SHOWN) return within;
   const exclude = [...request.exclude, ...within.map((one) => one.item.id)];

@@ -1,6 +1,13 @@
 // What the page calls things.
 
-export const SLOTS = { top: "Tops", bottom: "Bottoms", shoes: "Shoes", dress: "Dresses", outerwear: "Outerwear", bag: "Bags" };
+export const SLOTS = {
+  top: "Tops",
+  bottom: "Bottoms",
+  shoes: "Shoes",
+  dress: "Dresses",
+  outerwear: "Outerwear",
+  bag: "Bags",
+};
 
 const AUDIENCES = { women: { adults: "Women", kids: "Girls" }, men: { adults: "Men", kids: "Boys" } };
 

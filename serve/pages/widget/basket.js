@@ -8,25 +8,44 @@ import { money } from "../money.js";
 export function basket(items, sizes, { answer, products, say, onadd }) {
   const lines = items.map(line);
   const total = h("strong");
-  const add = h("button", { type: "button", class: "primary", onclick: submit });
+  const add = h("button", { class: "primary", onclick: submit });
   const status = h("p", { role: "status" });
   const ticked = () => lines.filter(({ tick }) => tick.checked);
   let isAdding = false;
 
   function line(item) {
     const variants = products.get(item.id)?.variants ?? [];
-    const tick = h("input", { type: "checkbox", "aria-label": say("include", item), checked: variants.length > 0, disabled: !variants.length, onchange: update });
+    const tick = h("input", {
+      type: "checkbox",
+      "aria-label": say("include", item),
+      checked: variants.length > 0,
+      disabled: !variants.length,
+      onchange: update,
+    });
     const onchange = () => {
       sizes.set(item.slot, select.value);
       update();
     };
-    const options = variants.map(({ size }) => h("option", { value: size, selected: size === item.variant?.size }, size));
-    const select = h("select", { "aria-label": say("sizeOf", item), onchange }, variants.length > 1 && h("option", { value: "" }, say("size")), options);
+    const options = variants.map(({ size }) =>
+      h("option", { value: size, selected: size === item.variant?.size }, size),
+    );
+    const select = h(
+      "select",
+      { "aria-label": say("sizeOf", item), onchange },
+      variants.length > 1 && h("option", { value: "" }, say("size")),
+      options,
+    );
     const price = h("p", { class: "muted" });
     const element = h(
       "li",
       {},
-      h("label", {}, photo(item, ""), tick, item.id === answer.item?.id && h("span", { class: "tag" }, say("thisItem"))),
+      h(
+        "label",
+        {},
+        photo(item, ""),
+        tick,
+        item.id === answer.item?.id && h("span", { class: "tag" }, say("thisItem")),
+      ),
       link(item.url, { class: "title" }, item.title),
       price,
       variants.some(({ size }) => size) && select,
@@ -62,7 +81,15 @@ export function basket(items, sizes, { answer, products, say, onadd }) {
     if (isAdding) return;
     isAdding = true;
     const added = onadd(ticked().map(({ item, variant }) => ({ item: item.id, ...variant() })));
-    fill(status, say(await added.then(() => "added", () => "notAdded")));
+    fill(
+      status,
+      say(
+        await added.then(
+          () => "added",
+          () => "notAdded",
+        ),
+      ),
+    );
     isAdding = false;
   }
 
@@ -70,7 +97,11 @@ export function basket(items, sizes, { answer, products, say, onadd }) {
   return h(
     "div",
     { class: "basket" },
-    h("ul", {}, lines.map(({ element }) => element)),
+    h(
+      "ul",
+      {},
+      lines.map(({ element }) => element),
+    ),
     h("div", { class: "checkout" }, h("p", {}, say("total"), " ", total), add, status),
   );
 }

@@ -36,7 +36,12 @@ export async function mount(script) {
     const detail = { items, box_id: boxId, waitFor: (promise) => waits.push(promise) };
     host.dispatchEvent(new CustomEvent("boxrec:cart", { detail, bubbles: true, composed: true }));
     await Promise.all(waits);
-    report(who ?? stranger, "cart", items.map((line) => line.item), boxId).catch(console.warn);
+    report(
+      who ?? stranger,
+      "cart",
+      items.map((line) => line.item),
+      boxId,
+    ).catch(console.warn);
   }
 
   async function load() {
@@ -50,9 +55,10 @@ export async function mount(script) {
       show(view({ answer, products, say, onadd: (lines) => addToCart(lines, answer.box_id) }));
     } catch (error) {
       console.warn(`boxrec: ${error.message}`);
-      if (error.code === "unknown_item") show(null); // such as a gift card
+      if (error.code === "unknown_item")
+        show(null); // such as a gift card
       else if (error.status === 403) show(message(say("expired")));
-      else show(message(say("failed"), h("button", { type: "button", onclick: load }, say("retry"))));
+      else show(message(say("failed"), h("button", { onclick: load }, say("retry"))));
     }
   }
 

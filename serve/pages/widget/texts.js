@@ -23,8 +23,11 @@ const TEXTS = {
   retry: "Try again",
 };
 
-/** Gives `say(name, values)`, which puts each value in the place of its `{name}`. `count` picks a plural form. */
+/** Gives `say(name, values)`, which fills in each `{value}`. A `count` picks the plural form. */
 export function wording(replaced) {
+  const unknown = Object.keys(replaced).filter((name) => !(name in TEXTS));
+  if (unknown.length)
+    console.warn(`boxrec: data-texts has no ${unknown}; the texts are ${Object.keys(TEXTS)}`);
   const texts = { ...TEXTS, ...replaced };
   const plurals = new Intl.PluralRules(document.documentElement.lang.match(/^[a-z]{2,3}/i)?.[0]);
   return (name, values = {}) => {

@@ -1,7 +1,7 @@
 // The widget's two forms. Each takes the `answer`, its `products` by id, `say` and `onadd`.
 
 import { fill, h } from "../dom.js";
-import { look } from "../look.js";
+import { look, mixed } from "../look.js";
 import { basket } from "./basket.js";
 
 const MOST_OUTFITS = 8;
@@ -15,25 +15,36 @@ export function looksView(context) {
     h(
       "label",
       {},
-      h("input", { type: "radio", name: "look", class: "unseen", checked: index === 0, onchange: () => choose(outfit) }),
+      h("input", {
+        type: "radio",
+        name: "look",
+        class: "unseen",
+        checked: index === 0,
+        onchange: () => choose(outfit),
+      }),
       h("div", { "aria-hidden": true }, look(wornIn(outfit, answer))),
       h("span", {}, say("look", { number: index + 1 })),
     ),
   );
   choose(answer.outfits[0]);
-  const choices = options.length > 1 && h("div", { class: "looks", role: "radiogroup", "aria-label": say("looks") }, options);
+  const choices =
+    options.length > 1 &&
+    h("div", { class: "looks", role: "radiogroup", "aria-label": say("looks") }, options);
   return [h("h2", {}, say("lookTitle")), h("div", { class: "complete" }, choices, place)];
 }
 
 export function boxView(context) {
   const { answer, say } = context;
-  const stride = Math.ceil(answer.outfits.length / MOST_OUTFITS); // neighbours in the list differ little
-  const some = answer.outfits.filter((_, index) => index % stride === 0);
+  const some = mixed(answer.outfits).slice(0, MOST_OUTFITS);
   return [
     h("h2", {}, say("boxTitle", { pieces: answer.items.length, count: answer.outfits.length })),
     basket(answer.items, new Map(), context),
     h("h3", { class: "eyebrow" }, say("outfits")),
-    h("ul", { class: "outfits" }, some.map((outfit) => h("li", {}, look(wornIn(outfit, answer))))),
+    h(
+      "ul",
+      { class: "outfits" },
+      some.map((outfit) => h("li", {}, look(wornIn(outfit, answer)))),
+    ),
   ];
 }
 
