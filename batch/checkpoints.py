@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from boxrec.batch.lesson import Lesson
-from boxrec.batch.plan import digest
 from boxrec.batch.progress import progress
 from boxrec.shared.errors import BoxrecError, MissingError
 from boxrec.shared.release import checksum
@@ -78,4 +77,4 @@ def _stem(lesson: Lesson) -> str:
     """Of all that decides the weights. Prices and stock may change between two tries."""
     items = [(item.id, item.text, item.season) for item in lesson.items]
     deciding = lesson.encoder, lesson.recipe, items, lesson.photos, lesson.training, lesson.held_out
-    return f"training/{digest(msgspec.json.encode(deciding).decode())}"
+    return f"training/{checksum(msgspec.json.encode(deciding))}"

@@ -35,7 +35,8 @@ def _connected(address: str | None) -> Iterator[Any]:
     with ExitStack() as stack:
         private = {} if address else stack.enter_context(private_environment())
         home = {name: private.pop(name) for name in private.keys() & {"HOME"}}
-        stack.enter_context(environment(private))
+        # Or Ray answers a SIGTERM with a stack trace of its C++.
+        stack.enter_context(environment(private | {"RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}))
         with environment(home):  # for Ray's processes to inherit. This one goes on with the user's
             import ray  # reads its settings now
 

@@ -1,6 +1,7 @@
 """One interface to folders and S3. Every write is whole or absent."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -186,8 +187,14 @@ class Folder:
         except FileNotFoundError as error:
             raise MissingError(f"{self.address(name)}: no such file") from error
         except (OSError, BaseError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-            raise BoxrecError(f"cannot {verb} {self.address(name)}: {cause}") from error
+            raise BoxrecError(f"cannot {verb} {self.address(name)}: {_cause(error)}") from error
+
+
+def _cause(error: Exception) -> str:
+    """obstore tells the system's errors at length, with the name of its temporary file."""
+    line = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+    number = re.search(r"\(os error ([0-9]+)\)$", line)
+    return os.strerror(int(number[1])) if number else line
 
 
 def _entry(found: "ObjectMeta") -> Entry:

@@ -17,8 +17,10 @@ import boto3
 import psutil
 import pytest
 
+from boxrec import BoxrecError
 from boxrec.batch import cluster
 from boxrec.batch.embedded import private_environment
+from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.slots import SLOT_PAIRS
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
@@ -160,7 +162,7 @@ def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(shop, bucket, encode
             assert until(lambda: ask(f"{server}/v1/boxes", {"budget": 400})["snapshot"] == report["snapshot"])
 
 
-def test_refreshes_killed_at_random_cost_no_request(shop):
+def test_refreshes_killed_at_random_cost_no_request(shop, without_ray):
     """Each night gives every item one price, so a box that mixed two snapshots would show two."""
     rows, seen, failures, stop = shop.rows(), {}, [], threading.Event()
 
@@ -196,13 +198,10 @@ def test_refreshes_killed_at_random_cost_no_request(shop):
     assert not failures
     assert all(len(prices) == 1 for prices in seen.values())
     last = shop.snapshot()
-    run("refresh", shop.catalogue, "--store", shop.store, "--rebuild")
+    shop.refresh(rebuild=True)
     assert largest_gap(last, shop.snapshot()) <= 1
 
 
 def test_an_address_where_nothing_listens_gets_a_message(shop):
-    arguments = ("--rebuild", "--address", f"127.0.0.1:{free_port()}", "--wait", 0)
-    assert (
-        "cannot reach Ray"
-        in run("refresh", shop.catalogue, "--store", shop.store, *arguments, succeeds=False).stderr
-    )
+    with pytest.raises(BoxrecError, match="cannot reach Ray"):
+        shop.refresh(rebuild=True, cluster=ClusterOptions(f"127.0.0.1:{free_port()}", wait=0))

@@ -85,7 +85,7 @@ def test_the_decoder_is_equations_2_to_11():
 
 
 @pytest.mark.parametrize("name", SCORERS)
-@pytest.mark.parametrize("dtype", [torch.float32, Device.best().dtype])
+@pytest.mark.parametrize("dtype", dict.fromkeys([torch.float32, Device.best().dtype]))
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (3, 70), (300, 40)])
 def test_the_fast_form_keeps_to_the_plain_formula(name, dtype, rows, columns):
     scorer = build(name)

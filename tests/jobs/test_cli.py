@@ -49,7 +49,9 @@ def test_status_dry_run_and_rollback(shop):
     )
     assert "Snapshot 2-" in boxrec("refresh", shop.catalogue, "--store", shop.store).stdout
     assert first["snapshot"] in boxrec("rollback", "--store", shop.store).stdout
-    assert f"Snapshot {first['snapshot']}" in boxrec("status", "--store", shop.store).stdout
+    assert "release 3 (a rollback to 1)" in boxrec("status", "--store", shop.store).stdout
+    next(shop.store.glob("tiles/*")).unlink()
+    assert "is missing" in boxrec("status", "--store", shop.store).stderr
 
 
 @pytest.mark.parametrize(
@@ -59,6 +61,7 @@ def test_status_dry_run_and_rollback(shop):
         ("check looks.csv", "column"),
         ("check images", "images"),
         ("refresh catalogue.csv --store new --model images", "no model in"),
+        ("refresh catalogue.csv --store store --strictness nan", "from 0 to 1"),
         ("refresh catalogue.csv --store gs://new", "s3://"),
         ("refresh catalogue.csv --store looks.csv --model model", "looks.csv"),
         ("train catalogue.csv --store new --out m --labels none.csv", "none.csv: no such file"),
