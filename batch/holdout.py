@@ -14,7 +14,7 @@ MOST_HELD_OUT = 0.25  # where a tenth is too few to calibrate on
 ENOUGH_HELD_OUT = 300
 LEAST_GOOD = 10
 FALSE_FOR_EACH_TRUE = 3
-LEAST_BAD = 0.2  # of held-out pairs. A few judgements among many looks give too few to calibrate on
+LEAST_BAD = 0.2  # the share of held-out pairs that is enough to calibrate on
 
 BySlotPair = dict[str, list[LabelledPair]]
 
@@ -88,16 +88,18 @@ def _with_false_pairs(
     known: set[tuple[str, str]],
     generator: random.Random,
 ) -> list[LabelledPair]:
-    """Where few were judged bad, draws more. They are as popular as the true ones, and of the same season."""
-    if sum(not pair.good for pair in held) >= LEAST_BAD * len(held):
-        return held
+    """Draws some for the pairs of looks and orders, and for judged ones too where few were judged bad.
+
+    They are as popular as the true ones, and of the same season.
+    """
+    few_are_bad = sum(not pair.good for pair in held) < LEAST_BAD * len(held)
     seconds = defaultdict(list)
     for pair in held + kept:
         seconds[items[pair.second].season].append(pair.second)
     drawn = [
         LabelledPair(pair.first, second, False, pair.lead)
         for pair in held
-        if pair.good
+        if pair.good and (few_are_bad or not pair.judged)
         for second in generator.choices(seconds[items[pair.second].season], k=FALSE_FOR_EACH_TRUE)
         if (pair.first, second) not in known
     ]

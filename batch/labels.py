@@ -147,7 +147,7 @@ class _Reader:
 
     def _judged_pair(self, row: int, a: str, b: str, label: str) -> None:
         one, other = self._item(a), self._item(b)
-        if not (votes := pairs_among([one, other], is_good(label))):
+        if not (votes := pairs_among([one, other], is_good(label), judged=True)):
             raise UnusableRowError(f'"{a}" ({one.slot}) and "{b}" ({other.slot}) never share an outfit')
         self.votes += votes
         self.has_judgements = True

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from boxrec.shared.items import Item
 from boxrec.shared.slots import SLOT_PAIRS, SLOTS
@@ -16,15 +17,16 @@ class LabelledPair(Struct, frozen=True, gc=False):
     second: str
     good: bool
     lead: str  # the item by whose style the pair is held out
+    judged: bool = False  # by someone who could have called it bad, as a look or an order cannot
 
 
-def pairs_among(items: list[Item], good: bool) -> list[LabelledPair]:
+def pairs_among(items: list[Item], good: bool, judged: bool = False) -> list[LabelledPair]:
     """A vote on every two items whose slots meet."""
     items = sorted(items, key=lambda item: SLOTS.index(item.slot))
     leads = [item.id for item in items if item.slot in ("top", "dress")]
     return [
         LabelledPair(
-            first.id, second.id, good, lead=leads[0] if leads and first.id not in leads else first.id
+            first.id, second.id, good, leads[0] if leads and first.id not in leads else first.id, judged
         )
         for first, second in combinations(items, 2)
         if (first.slot, second.slot) in SLOT_PAIRS
@@ -41,7 +43,7 @@ def decide(
         verdicts = pair_verdicts(list(judgements.values()))
         for (first, second), verdict in zip(combinations(outfit, 2), verdicts, strict=True):
             if verdict != "open":
-                pair = LabelledPair(first, second, verdict == "good", lead=outfit[0])
+                pair = LabelledPair(first, second, verdict == "good", lead=outfit[0], judged=True)
                 (suspects if verdict == "suspected" else votes).append(pair)
     # A pair that is only suspected never outvotes a judgement of the pair itself.
     judged = {(vote.first, vote.second) for vote in votes}
@@ -50,8 +52,8 @@ def decide(
 
 def _by_majority(votes: list[LabelledPair]) -> tuple[LabelledPair, ...]:
     margins: Counter[tuple[str, str]] = Counter()
-    leads: dict[tuple[str, str], str] = {}
+    firsts: dict[tuple[str, str], LabelledPair] = {}
     for vote in votes:
         margins[vote.first, vote.second] += 1 if vote.good else -1
-        leads.setdefault((vote.first, vote.second), vote.lead)
-    return tuple(LabelledPair(*pair, margin > 0, leads[pair]) for pair, margin in margins.items() if margin)
+        firsts.setdefault((vote.first, vote.second), vote)
+    return tuple(replace(firsts[pair], good=margin > 0) for pair, margin in margins.items() if margin)

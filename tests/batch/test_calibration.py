@@ -97,9 +97,14 @@ def test_too_few_labels_are_refused():
         holdout.split(looks(0, 3), [], ITEMS, 0)
 
 
-def test_a_few_bad_judgements_among_looks_still_leave_false_pairs_to_calibrate_on():
-    labels = looks(0, 150)
-    labels[::30] = [LabelledPair(pair.first, pair.second, False, pair.lead) for pair in labels[::30]]
-    for seed in range(5):
-        for pairs in holdout.split(labels, [], ITEMS, seed)[1].values():
-            assert sum(pair.good for pair in pairs) < len(pairs) / 2
+@pytest.mark.parametrize(
+    ("bad_every", "are_looks", "draws"), [(31, False, True), (2, True, True), (2, False, False)]
+)
+def test_false_pairs_are_drawn_for_looks_and_where_few_judgements_are_bad(bad_every, are_looks, draws):
+    labels = [
+        LabelledPair(pair.first, pair.second, good, pair.lead, judged=not (good and are_looks))
+        for place, pair in enumerate(looks(0, 150))
+        for good in [place % bad_every > 0]
+    ]
+    for pairs in holdout.split(labels, [], ITEMS, 0)[1].values():
+        assert bool(set(pairs) - set(labels)) == draws
