@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice, product
+from itertools import chain, combinations, islice, product
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -16,10 +16,14 @@ from boxrec.shared.events.judgements import Annotator, Outfit, annotator_key
 from boxrec.shared.items import ItemView
 
 SAMPLED = 24  # items of each slot, among whose outfits one is chosen
-DOUBT = 10  # of 255: a pair this far from its threshold is worth half as much as one that is on it
+LINE = 0.55  # the share of pairs that a model turns down
+DOUBT = 10  # of 255: a pair this far from that line is worth half as much as one that is on it
+CHANCE = 0.2  # of an outfit's worth
 RECENT_ANSWERS = 100
 MOST_OCCASIONS = 6  # to choose from
 USUAL_OCCASIONS = ("casual", "formal")  # the paper's
+
+Grid = NDArray[np.float64]
 
 
 class QueueRequest(Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,7 +95,10 @@ def _slots(shelf: Shelf, outfit: Outfit) -> tuple[str, ...]:
 
 
 class _Chooser:
-    """A pair teaches most where its score is near the threshold, and its items are seen but little judged."""
+    """An outfit teaches most where one pair is in doubt, and its items are seen but little judged.
+
+    Three doubtful pairs teach less than random ones: such an outfit is nearly always bad.
+    """
 
     def __init__(
         self, shelf: Shelf, shown: Counter[str], generator: np.random.Generator, skip: Collection[Outfit]
@@ -129,11 +136,10 @@ class _Chooser:
         return np.union1d(*drawn)
 
     def _best(self, rail: Rail) -> Outfit | None:
-        worth = (
-            self._worth(rail.top, rail.bottom)[:, :, None]
-            + self._worth(rail.top, rail.shoes)[:, None]
-            + self._worth(rail.bottom, rail.shoes)
-        )
+        pairs = list(combinations(rail, 2))
+        weight = _by_outfit([self._weights(*pair) for pair in pairs]).sum(axis=0)
+        doubt = _by_outfit([self._doubts(*pair) for pair in pairs]).max(axis=0)
+        worth = weight * doubt * self._generator.uniform(1 - CHANCE, 1, weight.shape)
         for cell in np.argsort(-worth, axis=None):
             places = np.unravel_index(cell, worth.shape)
             top, bottom, shoes = (self._shelf.ids[rows[at]] for rows, at in zip(rail, places, strict=True))
@@ -141,17 +147,30 @@ class _Chooser:
                 return outfit
         return None
 
-    def _worth(self, rows: Rows, columns: Rows) -> NDArray[np.float64]:
-        snapshot, margins = self._shelf.snapshot, self._tally.margins
+    def _doubts(self, rows: Rows, columns: Rows) -> Grid:
+        snapshot = self._shelf.snapshot
         matrix = snapshot.matrix(snapshot.slots[rows[0]], snapshot.slots[columns[0]])
         scores = matrix.between(snapshot.numbers[rows], snapshot.numbers[columns]).astype(float)
+        # Of pairs that share an occasion most pass the threshold, and the few that are on it are mostly bad.
+        line = max(matrix.threshold, float(np.quantile(scores, LINE)))
+        return np.asarray(1 / (1 + np.abs(scores - line) / DOUBT))
+
+    def _weights(self, rows: Rows, columns: Rows) -> Grid:
+        """A pair that stylists have decided has none."""
         firsts, seconds = (self._shelf.id_array[some].tolist() for some in (rows, columns))
+        margins = self._tally.margins
         is_open = np.array([[not margins.get((first, second)) for second in seconds] for first in firsts])
         weights = np.add.outer(list(map(self._weight, firsts)), list(map(self._weight, seconds)))
-        return np.asarray(is_open * weights / (1 + np.abs(scores - matrix.threshold) / DOUBT))
+        return np.asarray(is_open * weights)
 
     def _weight(self, id: str) -> float:
         return float((1 + self._shown[id]) ** 0.25 / (1 + self._tally.seen[id] + self._in_hand[id]))
+
+
+def _by_outfit(grids: Sequence[Grid]) -> Grid:
+    """(3, tops, bottoms, shoes), from a grid for each of an outfit's pairs."""
+    top_bottom, top_shoes, bottom_shoes = grids
+    return np.stack(np.broadcast_arrays(top_bottom[:, :, None], top_shoes[:, None], bottom_shoes))
 
 
 def _question(shelf: Shelf, outfit: Outfit) -> Question:

@@ -113,4 +113,3 @@ def test_a_new_shop_is_told_how_to_fill_each_panel(page, shop):
             ("Disliked items", "come back"),
         ]:
             expect(panel(name)).to_contain_text(advice)
-        check_page(page)

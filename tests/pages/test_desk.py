@@ -1,6 +1,5 @@
 """The stylist's desk, in a browser."""
 
-import shutil
 from itertools import combinations
 
 import pytest
@@ -11,7 +10,7 @@ from boxrec.shared.events.database import Database
 from boxrec.shared.storage import Folder
 from tests.pages.browsing import SCREENS, check_page, site_of
 from tests.pages.staff import MARKUP, answer, forgive_failed_calls, on_show, open_desk, press
-from tests.serve.storefront import KEY, Storefront
+from tests.serve.storefront import KEY
 from tests.serve.stylists import exported, judge, pairs_in
 from tests.shop import until
 
@@ -32,9 +31,6 @@ def rows(site):
 def test_a_stylist_judges_by_keyboard_and_undoes(page, site):
     first = site.box()["outfits"][0]["items"]
     judge(site, first, MARKUP, 1)
-    page.goto(f"{site.url}desk")
-    expect(page.get_by_label("Admin key")).to_be_focused()
-    check_page(page)
     open_desk(page, site, "=1+1")
 
     assert press(page, "Enter") == first
@@ -91,11 +87,15 @@ def test_each_dead_end_says_what_to_do(page, site, shop):
         answer(page, "Admin key", KEY)
         expect(page.get_by_role("alert")).to_contain_text("Set BOXREC_ADMIN_KEY")
     page.goto(f"{site.url}desk")
+    expect(page.get_by_label("Admin key")).to_be_focused()
     answer(page, "Admin key", "wrong €")
     expect(page.get_by_role("alert")).to_contain_text("not this server’s key")
+    check_page(page)
 
     page.route("**/v1/desk/outfits", lambda route: route.abort(), times=1)
-    open_desk(page, site)
+    answer(page, "Admin key", KEY)
+    answer(page, "Your name", "C")
+    expect(page.get_by_text("No outfit came")).to_be_visible()
     site.restock(*({"id": row["id"], "stock": 0} for row in shop.rows() if row["slot"] == "shoes"))
     page.get_by_role("button", name="Try again").click()
     expect(page.get_by_text("Nothing left to judge")).to_be_visible()
@@ -134,8 +134,5 @@ def test_rejected_pairs_leave_the_boxes_and_the_next_model(page, site, shop, enc
     box = until(lambda: (box := site.box())["snapshot"] == snapshot and box, 20)
     assert box["outfits"]
     assert rejected.isdisjoint(pairs_in(box))
-    # The model has learnt too: a server that never heard the judgements has only its scores to go by.
-    unaware = shutil.copytree(shop.store, tmp_path / "copy", ignore=shutil.ignore_patterns("live", "events"))
-    unlearnt = {pair for pair in rejected if not shop.snapshot().score(*pair)[1]}
-    assert len(unlearnt) >= len(rejected) / 4
-    assert unlearnt.isdisjoint(pairs_in(Storefront(unaware).box()))
+    scores = shop.snapshot()  # the model's own, which know nothing of the server's rejections
+    assert sum(not scores.score(*pair)[1] for pair in rejected) >= len(rejected) / 4

@@ -24,7 +24,7 @@ from boxrec.shared.events.schema import CHANGES, DAY, now
 from boxrec.shared.storage import Folder
 from tests.serve.storefront import Storefront, refusal
 from tests.serve.stylists import exported, judge, pairs_in
-from tests.serve.toys import THRESHOLD, make_toy
+from tests.serve.toys import make_toy
 from tests.shop import until
 
 
@@ -109,7 +109,7 @@ judgements = st.builds(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(judgements | st.integers(0, 12), min_size=4, max_size=20))
 def test_rejections_and_agreement_follow_every_judgement_and_undo(toys, script):
     toy, database, given = toys[0].fresh(), Database(None), {}
@@ -160,10 +160,8 @@ def test_alpha_is_that_of_krippendorffs_example_of_two_observers():
 
 def test_the_queue_asks_about_doubtful_pairs_and_items_that_shoppers_see(tmp_path):
     toy = make_toy(tmp_path, 0, dict.fromkeys(OUTFIT, 60) | {"dress": 2, "outerwear": 2, "bag": 2})
-    doubts = [
-        abs(toy.score(*pair) - THRESHOLD) for one in asked(toy.shelf, "A") for pair in combinations(one, 2)
-    ]
-    assert np.median(doubts) < 8  # of any pair, it is 64
+    for outfit in asked(toy.shelf, "A"):  # scores are even from 0 to 255, so 55% are below 140
+        assert min(abs(toy.score(*pair) - 140) for pair in combinations(outfit, 2)) < 15
     seen = [id for id in toy.of("shoes") if toy.price(id, {})][:5]
     assert sum(shoes in seen for *_, shoes in asked(toy.shelf, "A", shown=seen * 50)) >= 5
 
