@@ -32,9 +32,10 @@ def photo_problems(catalogue: Catalogue, photos: Photos) -> list[Problem]:
     problems = []
     for item in catalogue.items:
         if shot(item) in photos.failed:
-            kept = "; its last good photo stands in" if shot(item) in photos.found else ""
-            reason = f'photo "{item.image}" cannot be read: {photos.failed[shot(item)]}{kept}'
-            problems.append(Problem(catalogue.rows[item.id], item.id, reason))
+            kept = shot(item) in photos.found
+            reason = f'photo "{item.image}" cannot be read: {photos.failed[shot(item)]}'
+            reason += "; its last good photo stands in" if kept else ""
+            problems.append(Problem(catalogue.rows[item.id], item.id, reason, kept))
     _warn_by_cause(catalogue.location, problems)
     if not photos.found:
         raise BoxrecError(

@@ -41,7 +41,7 @@ def bad_cell(wrong: pl.Expr, column: str, cause: str | pl.Expr) -> pl.Expr:
 
 def rounded(column: str) -> pl.Expr:
     cause = "was rounded by a spreadsheet: format the column as text and export it again"
-    return bad_cell(pl.col(column).str.contains(r"^[0-9][.,][0-9]+E\+[0-9]+$"), column, cause)
+    return bad_cell(pl.col(column).str.contains(r"^[0-9]([.,][0-9]+)?[Ee]\+[0-9]+$"), column, cause)
 
 
 def once_each(cells: pl.Series, reading: pl.Expr) -> pl.Series:

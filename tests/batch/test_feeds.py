@@ -376,7 +376,7 @@ def as_xml(rows, entry, frame):
 
 
 def test_a_google_feed_reads_alike_as_text_rss_and_atom(tmp_path, monkeypatch):
-    monkeypatch.setattr("boxrec.batch.sheets._PIECE", 100)
+    monkeypatch.setattr("boxrec.batch.tables.sheets._PIECE", 100)
     write_rows(tmp_path / "text", GOOGLE, delimiter="\t")
     (tmp_path / "rss").write_text(
         as_xml(GOOGLE, "item", "<rss {}><channel><title>Shop</title>{}</channel></rss>")

@@ -8,8 +8,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boxrec.batch import tables
-from boxrec.batch.tables import Layout, read_table
+from boxrec.batch.tables import Layout, delimited, read_table
 from boxrec.shared.errors import BoxrecError
 
 LAYOUT = Layout(("id", "item_name"), ("note",))
@@ -61,13 +60,23 @@ def test_bare_quotes_are_text(read):
     assert [row[:3] for row in rows] == [(2, "1", '32" waist'), (3, "2", "a, b"), (4, "3", '34" waist')]
 
 
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(*[st.sampled_from(["a", '32" waist', 'waist 32"'])] * 2, st.booleans()), max_size=5)
+)
+def test_a_file_with_tabs_and_no_quoting_keeps_every_row(read, drawn):
+    rows = [(str(n), name, '"Open' if is_open else note) for n, (name, note, is_open) in enumerate(drawn)]
+    text = "".join("\t".join(row) + "\n" for row in [("id", "item_name", "note"), *rows])
+    assert [row[1:4] for row in read(text)] == rows
+
+
 def test_only_a_row_whose_cells_have_shifted_has_a_problem(read):
     rows = read("id,item_name,note\n1,a,b\n2,a,b,,\n3,a,b,c\n4,1,299.00,\n5,a")
     assert [row[1] for row in rows if row[-1]] == ["3", "4"]
 
 
 def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monkeypatch):
-    monkeypatch.setattr(tables, "_BATCH", 2)
+    monkeypatch.setattr(delimited, "_BATCH", 2)
     rows = read("id,item_name\n2,a,\n\n\n\n6,a\n\ufeffid,item_name\n8,a\n")
     assert [row[:2] for row in rows] == [(2, "2"), (6, "6"), (8, "8")]
 
@@ -88,7 +97,7 @@ def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monke
         ('id,item_name\n1,a\n2,"open\n3,"b"\n', "row 3: a quote"),
         ('id,item_name\n1,"open', "row 2: a quote"),
         ("id,item_name\n1,café\n".encode("cp1252"), "not UTF-8"),
-        ("id,item_name\n".encode("utf-16-le"), "not UTF-8"),
+        ('id\titem_name\tnote\n1\t"cut off', "row 2: a quote"),
     ],
 )
 def test_an_unreadable_file_gets_its_cause(read, content, message):
@@ -126,6 +135,6 @@ def test_workbooks_parquet_and_json_lines_read_as_text(read):
     for content, numbers in ((workbook.getvalue(), [4, 5]), (parquet.getvalue(), [2, 3]), (lines, [1, 3])):
         assert read(content) == [(number, *row) for number, row in zip(numbers, expected, strict=True)]
     assert read(lines + '{"id": 8, "note": ["a", "b"]}\n{"id"')[2:] == [
-        (4, "8", None, "a,b", None),
+        (4, "8", None, "a, b", None),
         (5, *[None] * 3, ANY),
     ]

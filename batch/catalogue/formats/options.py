@@ -1,5 +1,7 @@
 """Sorts a variant's options, whatever a shop calls them, into its colour, its size and the rest."""
 
+import re
+
 import polars as pl
 
 from boxrec.batch.catalogue.rows import looked_up, once_each, slug
@@ -11,7 +13,7 @@ _SIZE = (
     *("size", "taille", "talla", "taglia", "tamanho", "tamaño", "grösse", "maat", "storlek", "størrelse"),
     *("pointure", "サイズ"),
 )
-_FIT = ("length", "inseam", "waist", "width", "leg", "cup", "fit", "länge", "longueur")  # part of a size
+_FIT = re.compile(r"(?i)length|inseam|waist|width|länge|longueur|\b(leg|cup|fit)")  # part of a size
 _ROLES = dict.fromkeys(("colour", "size", "fit", "version"), pl.String)
 
 
@@ -76,7 +78,7 @@ def _sorted(name: str | None, value: str | None) -> tuple[str | None, str | None
         return value, None, None, None
     if is_size_name(key):
         return None, in_system(value, system_in(name or "")), None, None
-    if any(each in key for each in _FIT):
+    if _FIT.search(name or ""):
         return None, None, value, None
     if is_size(value):
         return None, in_system(value, system_in(name or "")), None, None

@@ -125,16 +125,31 @@ def _with_photos(rows: pl.DataFrame, photos: pl.DataFrame) -> pl.DataFrame:
     """An only item has all its product's photos. A colour has its variants', and those that name it."""
     items = rows.group_by("id").agg(pl.col("product", "colour", "variant image").min())
     items = items.with_columns(is_alone=pl.col("product").is_unique())
-    named = (
-        items.filter(~pl.col("is_alone"))
-        .join(photos, on="product", maintain_order="right")
-        .filter(
-            ("-" + slug(pl.col("words")) + "-").str.contains("-" + slug(pl.col("colour")) + "-", literal=True)
-        )
-        .group_by("id")
-        .agg(named="image")
-    )
+    named = _naming(items.filter(~pl.col("is_alone")), photos).group_by("id").agg(named="image")
     items = looked_up(looked_up(items, named, "id"), photos.group_by("product").agg(every="image"), "product")
     own = pl.when("is_alone").then("every").otherwise("named")
     image = pl.coalesce("variant image", own.list.first(), pl.col("every").list.first())
     return looked_up(rows, items.select("id", image=image, more_images=own.list.join("\n")), "id")
+
+
+def _naming(items: pl.DataFrame, photos: pl.DataFrame) -> pl.DataFrame:
+    """Each item with the photos that name its colour, unless another colour has a better claim."""
+
+    def dashed(column: str) -> pl.Expr:
+        return "-" + slug(pl.col(column)) + "-"
+
+    # `blue-ridge-tee-red.jpg` says nothing of Blue, and nor does `light-blue.jpg` beside Light Blue.
+    words = dashed("words").str.split(dashed("product")).list.join("-")
+    is_named = pl.col("words").str.contains(pl.col("name"), literal=True)
+    is_given = pl.col("image").eq_missing(pl.col("variant image"))
+    claim = pl.when(is_given).then(float("inf")).otherwise(pl.col("name").str.len_chars())
+    return (
+        items.with_columns(name=dashed("colour"))
+        .join(
+            photos.join(items, on="product", how="semi", maintain_order="left").with_columns(words=words),
+            on="product",
+            maintain_order="right",
+        )
+        .filter(is_named | is_given)
+        .filter(claim == claim.max().over("product", "image"))
+    )
