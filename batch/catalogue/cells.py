@@ -39,6 +39,7 @@ def parse_cells(rows: pl.DataFrame) -> pl.DataFrame:
         occasion=once_each(rows["occasion"], pl.when(~suits_any).then(occasion)),
         tags=once_each(rows["tags"], _listed(pl.col("tags"))),
         size=once_each(rows["size"], pl.col("size").map_elements(size_name, pl.String)),
+        variant_id=pl.col("variant_id").str.replace(r"^([0-9]+)\.0$", "$1"),  # as a data frame saves it
         # A shop that has no sale leaves its price blank or at zero, which a spreadsheet may show as a dash.
         price=pl.when(pl.col("sale_price").str.contains("^[^1-9]*[0–—-][^1-9]*$").not_())
         .then("sale_price")

@@ -1,6 +1,7 @@
 """The spellings that are understood for slots and audiences."""
 
 import re
+import unicodedata
 from typing import TypeVar
 
 from boxrec.shared.items import AgeGroup, Gender
@@ -11,7 +12,7 @@ Meaning = TypeVar("Meaning")
 
 def word(text: str) -> str:
     """Drops case, spaces and punctuation: `Men's` is `mens`, and `Top-wear` is `topwear`."""
-    return re.sub(r"[\s\-–_.'’/&,]+", "", text.casefold())
+    return re.sub(r"[\s\-–_.'’/&,]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _spelt(spellings: dict[Meaning, str]) -> dict[str, Meaning]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Generic, TypeVar
 
@@ -72,6 +72,7 @@ def at_row(location: Location, row: int, cause: str) -> str:
     return f"{location}, row {row}: {cause}"
 
 
+@lru_cache(4096)
 def _key(heading: str) -> str:
     # Shopify puts a translated name before `(product.metafields.…)`, and Google's may start with `g:`.
     return re.sub(r"^g:|^.*\((?=product\.metafields\.)|[\W_]", "", heading.casefold())

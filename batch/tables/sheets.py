@@ -1,4 +1,4 @@
-"""Tables that are not delimited text: Excel, Parquet, JSON Lines, and the items of an RSS or Atom feed."""
+"""Tables that are not delimited text: Excel, Parquet, JSON, and the items of an RSS or Atom feed."""
 
 import io
 import re
@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 from xml.etree import ElementTree
 
 import fastexcel
@@ -27,12 +28,15 @@ _UNREADABLE = (
     pl.exceptions.PolarsError,
     pl.exceptions.PanicException,
     OSError,
+    RecursionError,
+    msgspec.DecodeError,
     ElementTree.ParseError,
     ValueError,
     LookupError,
 )
 
 Record = dict[str, str | None]
+_Object = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,10 @@ def sheets_in(location: Location, content: bytes) -> list[Sheet]:
             ]
         content = content.removeprefix(BOM_UTF8)
         if re.match(rb'\s*\{\s*"', content):
-            return [Sheet(_gathered(_json_lines(content)), 1)]
+            return [Sheet(_gathered(map(_json_record, _json_lines(content))), 1)]
+        if re.match(rb'\s*\[\s*\{\s*"', content):
+            objects = msgspec.json.Decoder(list[_Object], float_hook=str).decode(content)
+            return [Sheet(_gathered(map(_json_record, objects)), 1)]
         if re.match(rb"\s*<(\?xml|rss|feed|!--)", content):
             return [Sheet(_feed(content), 1)]
     except _UNREADABLE as error:
@@ -107,14 +114,17 @@ def _gathered(records: Iterator[Record]) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal")
 
 
-def _json_lines(content: bytes) -> Iterator[Record]:
-    decoder = msgspec.json.Decoder(dict, float_hook=str)
+def _json_lines(content: bytes) -> Iterator[_Object]:
+    decoder = msgspec.json.Decoder(_Object, float_hook=str)
     for line in io.BytesIO(content):
         try:
-            record = decoder.decode(line) if line.strip() else {}
+            yield decoder.decode(line) if line.strip() else {}
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            record = {_PROBLEM: f"is not a JSON object on one line: {error}"}
-        yield {name: cell if type(cell) is str else _json_text(cell) for name, cell in record.items()}
+            yield {_PROBLEM: f"is not a JSON object on one line: {error}"}
+
+
+def _json_record(cells: _Object) -> Record:
+    return {name: cell if type(cell) is str else _json_text(cell) for name, cell in cells.items()}
 
 
 def _json_text(cell: object) -> str | None:

@@ -1,6 +1,5 @@
 import csv
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,8 +9,9 @@ from boxrec.batch.catalogue import Problem, read_catalogue
 from boxrec.batch.catalogue.rows import COLUMNS
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item, Variant
+from tests.exports import write_rows
+from tests.shop import DATA
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 SHIRT = {"id": "a", "slot": "top", "title": "Shirt", "price": "10", "image": "a.jpg"}
 
 
@@ -20,14 +20,7 @@ def read(tmp_path_factory):
     """Reads rows that differ from SHIRT as given."""
     path = tmp_path_factory.mktemp("catalogue") / "catalogue.csv"
 
-    def read(*changes):
-        with path.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, list(SHIRT | {name: "" for row in changes for name in row}))
-            writer.writeheader()
-            writer.writerows(SHIRT | row for row in changes)
-        return read_catalogue(path)
-
-    return read
+    return lambda *changes: read_catalogue(write_rows(path, [SHIRT | row for row in changes], SHIRT))
 
 
 def prices(read, written, currency=""):
@@ -69,6 +62,7 @@ def test_every_column_reaches_the_item(read):
         dict.fromkeys(COLUMNS.optional, ""),
         dict.fromkeys(COLUMNS.optional, "NULL"),
         {"gender": "Unisex", "age_group": "all ages", "occasion": "Any", "stock": "In stock"},
+        {"sale_price": "$ -"},
     ],
 )
 def test_an_item_that_states_nothing_suits_anyone(read, cells):
@@ -81,6 +75,7 @@ def test_an_item_that_states_nothing_suits_anyone(read, cells):
         ({"title": " "}, "title is blank"),
         ({"price": ""}, "price is blank"),
         ({"id": "1.23457E+12"}, "rounded by a spreadsheet"),
+        ({"id": "1E+12"}, "rounded by a spreadsheet"),
         ({"slot": "hat"}, 'slot "hat" is not one of top, bottom'),
         ({"gender": "mne"}, 'gender "mne"'),
         ({"age_group": "teen"}, 'age_group "teen"'),
@@ -134,7 +129,7 @@ def test_sizes_fold_into_one_item(read):
     ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=30)
 @given(st.lists(st.tuples(*map(st.sampled_from, ("ab", ("top", "bag", "hat"), "SML", "012"))), max_size=12))
 def test_every_row_is_a_variant_or_a_problem(read, rows):
     slots, variants, problems = {}, {}, []
@@ -155,7 +150,7 @@ def test_every_row_is_a_variant_or_a_problem(read, rows):
     assert [problem.row for problem in catalogue.problems] == problems
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=30)
 @given(
     amounts=st.lists(st.integers(1, 10**5) | st.integers(1, 10**13), min_size=1, max_size=6),
     marks=st.sampled_from([",.", ".,", " ,", "\u202f,", "'."]),

@@ -106,7 +106,7 @@ def test_later_nights_ask_only_what_has_changed_and_keep_what_fails(web):
 
     assert sorted(web.host.sent) == sorted([f"/{changed}", f"/v2/{renamed}"])
     assert (report.items, report.encoded) == (len(web.ids), 1)
-    assert [problem["id"] for problem in report.problems] == [down, moved]
+    assert [(problem["id"], problem["kept"]) for problem in report.problems] == [(down, True), (moved, True)]
     assert [id for id, photo in before.items() if photo_of(web, id) != photo] == [changed]
 
 

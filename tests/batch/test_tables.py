@@ -25,7 +25,7 @@ def read(tmp_path_factory):
     return read
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
+@settings(max_examples=120)
 @given(
     records=st.lists(st.lists(st.text('a0é ,;\t|"\n\u2028', max_size=5), max_size=3), max_size=6),
     above=st.lists(st.sampled_from([[], ["Spring, 2024; all"], ["", ""], ["Two\nlines", "id"]]), max_size=3),
@@ -87,6 +87,7 @@ def test_rows_keep_their_numbers_across_batches_and_repeated_headers(read, monke
         (" \n", "is empty"),
         (b"PK\x03\x04 cut off", "cannot read"),
         (b"PAR1 cut off", "cannot read"),
+        ('[{"id": 1}, {"id"', "cannot read"),
         ("<rss><item>", "cannot read"),
         ('<?xml version="1.0" encoding="ansi"?><rss/>', "unknown encoding"),
         ("sep=;\n", "is empty"),
@@ -134,6 +135,7 @@ def test_workbooks_parquet_and_json_lines_read_as_text(read):
     expected = [("7", "007", "12.5", None), ("1234567890123", None, None, None)]
     for content, numbers in ((workbook.getvalue(), [4, 5]), (parquet.getvalue(), [2, 3]), (lines, [1, 3])):
         assert read(content) == [(number, *row) for number, row in zip(numbers, expected, strict=True)]
+    assert read('[\n{"id": 7,\n "item_name": "007", "note": 12.5}]') == [(1, *expected[0])]
     assert read(lines + '{"id": 8, "note": ["a", "b"]}\n{"id"')[2:] == [
         (4, "8", None, "a, b", None),
         (5, *[None] * 3, ANY),
