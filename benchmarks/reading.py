@@ -1,7 +1,8 @@
-"""Time and peak memory of reading a catalogue: python -m benchmarks.reading [--rows N ...] [FORMAT ...]"""
+"""Time and peak memory of `boxrec check`: python -m benchmarks.reading [--rows N ...] [FORMAT ...]"""
 
 import argparse
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -11,8 +12,6 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import polars as pl
-
-from boxrec.batch.catalogue import read_catalogue
 
 SIZES = ("Small", "Medium", "Large", "X-Large")
 SLOTS = {"Shirt": "top", "Jeans": "bottom", "Boots": "shoes", "Dress": "dress", "Coat": "outerwear"}
@@ -125,32 +124,35 @@ def write(name: str, rows: int, path: Path) -> None:
     writer(variants(rows, sizes), path)
 
 
-def measure(path: Path) -> tuple[int, float, float]:
-    """Items, seconds, and the process's peak resident megabytes."""
+def measure(path: Path) -> tuple[float, float, float]:
+    """The whole command's seconds, its seconds of CPU, and its peak resident megabytes."""
     start = time.perf_counter()
-    catalogue = read_catalogue(path)
-    seconds = time.perf_counter() - start
-    assert not catalogue.problems, catalogue.problems[0]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return len(catalogue.items), seconds, peak / 1e6
+    report = subprocess.check_output([sys.executable, "-m", "boxrec.jobs", "check", path], text=True)
+    seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    assert "; 0 rows left out" in report, report
+    return (
+        seconds,
+        used.ru_utime + used.ru_stime,
+        used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=[name for name in WRITERS if name != "excel"])
-    parser.add_argument("--rows", nargs="+", type=int, default=[100_000, 1_000_000])
+    parser.add_argument("--rows", nargs="+", type=int, default=[100, 100_000, 1_000_000])
     given = parser.parse_args()
-    print("| Format | Rows | Items | File, MB | Seconds | Peak memory, MB |\n" + "| --- " * 6 + "|")
+    print("| Format | Rows | File, MB | Seconds | CPU seconds | Peak memory, MB |\n" + "| --- " * 6 + "|")
     fresh = ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1)
     with tempfile.TemporaryDirectory() as folder, fresh:
         path = Path(folder, "catalogue.data")
         for name in given.formats:
             for rows in given.rows:
                 fresh.submit(write, name, rows, path).result()
-                items, seconds, peak = fresh.submit(measure, path).result()
+                seconds, cpu, peak = fresh.submit(measure, path).result()
                 size = path.stat().st_size / 1e6
                 print(
-                    f"| {name} | {rows:,} | {items:,} | {size:.0f} | {seconds:.1f} | {peak:,.0f} |",
+                    f"| {name} | {rows:,} | {size:.0f} | {seconds:.1f} | {cpu:.1f} | {peak:,.0f} |",
                     flush=True,
                 )
 

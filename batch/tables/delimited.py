@@ -4,10 +4,10 @@ import csv
 import io
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from json import detect_encoding
 
 import polars as pl
@@ -112,26 +112,26 @@ def _records(location: Location, content: bytes, header: Header[str]) -> Iterato
     lines = content.splitlines(keepends=True)
     row, start = 1, 0
     while start < len(lines):
-        cells, end = _record(lines, start, header.source)
-        # A quote that opens a cell, with an inch mark some rows below, would make one row of them all.
-        is_astray = cells is None or (end > start + 1 and is_tabbed_row(lines[end - 1]))
-        if is_astray and is_tabbed_row(lines[start]):
-            cells, end = lines[start].decode().split("\t"), start + 1
-        if cells is None:
+        below = map(lines.__getitem__, range(start + 1, len(lines)))
+        # Or else a quote that opens a cell, and an inch mark some rows below, would make one row of them all.
+        is_whole = is_tabbed_row(lines[start])
+        below_it = takewhile(lambda line: not is_tabbed_row(line), below) if is_whole else below
+        cells, length = _record(lines[start], below_it, header.source)
+        if cells is None and not is_whole:
             raise BoxrecError(at_row(location, row, 'a quote (") is opened and not closed'))
-        yield cells
-        row, start = row + 1, end
+        yield lines[start].decode().split("\t") if cells is None else cells
+        row, start = row + 1, start + length
 
 
-def _record(lines: Sequence[bytes], start: int, separator: str) -> tuple[list[str] | None, int]:
-    """The cells of the row that starts at a line (None if a quote is left open), and the line after it."""
-    below = (lines[at].decode() for at in range(start, len(lines)))
-    reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)
+def _record(line: bytes, below: Iterable[bytes], separator: str) -> tuple[list[str] | None, int]:
+    """The cells of the row that a line starts (None if a quote is left open), and its length in lines."""
+    lines = map(bytes.decode, chain([line], below))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     with suppress(csv.Error):
-        return next(reader), start + reader.line_num
+        return next(reader), reader.line_num
     # Text after a closing quote is harmless, but a quote left open swallows the line below it.
-    cells, *rest = csv.reader([lines[start].decode(), "\n"], delimiter=separator, skipinitialspace=True)
-    return cells if rest else None, start + 1
+    cells, *rest = csv.reader([line.decode(), "\n"], delimiter=separator, skipinitialspace=True)
+    return cells if rest else None, 1
 
 
 def _overflows(cells: pl.Expr, width: int, separator: str) -> pl.Expr:

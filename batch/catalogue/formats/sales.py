@@ -41,7 +41,9 @@ def _allows_sale(text: str, is_end: bool, now: datetime) -> bool | None:
 def _moments(text: str) -> Iterator[datetime]:
     with suppress(ValueError):
         # WooCommerce writes one in the morning as `1:00:00`.
-        yield datetime.fromisoformat(text.replace(" ", " 0") if text[12:13] == ":" else text)
+        yield datetime.fromisoformat(
+            (text.replace(" ", " 0") if text[12:13] == ":" else text).replace("/", "-")
+        )
     if found := _LOCAL.fullmatch(text):
         first, mark, second, year, hours, minutes, half = found.groups("")
         hour = int(hours) % 12 + 12 * (half.lower() == "pm") if half else int(hours or 0)
