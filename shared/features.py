@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import lancedb
 import numpy as np
 import pyarrow as pa
+from lancedb.expr import col, lit
 from numpy.typing import NDArray
 
 from boxrec.shared.errors import BoxrecError
@@ -59,7 +61,8 @@ class FeatureTable:
         shapes = json.dumps({name: values.shape for name, values in first.items()})
         rows = pa.table(columns, metadata={"shapes": shapes})
         with self._explained("write"):
-            self._connect().create_table(self._name, schema=rows.schema, exist_ok=True).add(rows)
+            database = lancedb.connect(self._folder)
+            database.create_table(self._name, schema=rows.schema, exist_ok=True).add(rows)
         self._forget()
 
     def shape(self, name: str) -> tuple[int, ...]:
@@ -89,8 +92,6 @@ class FeatureTable:
 
     def drop(self, photos: Collection[str], readers_grace: timedelta) -> None:
         """Also merges small files. Older versions stay for `readers_grace`, for runs that have them open."""
-        from lancedb.expr import col, lit
-
         with self._explained("compact"):
             if photos:
                 self._table.delete(col("photo").isin([lit(photo) for photo in photos]))
@@ -106,7 +107,7 @@ class FeatureTable:
             if self._store.is_local and not Path(self._folder).is_dir():
                 return None  # connecting would make the folder
             try:
-                return self._connect().open_table(self._name)
+                return lancedb.connect(self._folder).open_table(self._name)
             except ValueError as error:  # a listing would also name a table whose creation was killed
                 if "was not found" in str(error):
                     return None
@@ -115,11 +116,6 @@ class FeatureTable:
     @cached_property
     def _shapes(self) -> dict[str, list[int]]:
         return dict(json.loads(self._table.schema.metadata[b"shapes"]))
-
-    def _connect(self) -> Any:
-        import lancedb  # takes seconds, which a run that is refused need not wait for
-
-        return lancedb.connect(self._folder)
 
     def _column(self, name: str) -> list[Any]:
         if self._table is None:
