@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Collection, Sequence
 
-from boxrec.batch import guards
 from boxrec.batch.catalogue import Catalogue, Problem, Settings, read_catalogue
 from boxrec.batch.catalogue.problems import by_cause
+from boxrec.batch.limits import check_size
 from boxrec.batch.photos import Photos
 from boxrec.batch.shots import shot
 from boxrec.batch.tables import at_row
@@ -23,7 +23,7 @@ def read_usable(location: str, settings: Settings | None = None) -> Catalogue:
     _warn_by_cause(location, catalogue.problems)
     if not catalogue.items:
         raise BoxrecError(f"{location} has no usable item")
-    guards.check_size(catalogue.items, location)
+    check_size(catalogue.items, location)
     return catalogue
 
 

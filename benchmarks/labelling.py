@@ -16,9 +16,10 @@ import numpy as np
 
 import boxrec
 from benchmarks.cells import cell_requests
-from boxrec.batch import night, training
+from boxrec.batch import training
 from boxrec.batch.evaluation import Evaluation, evaluate, read_questions
-from boxrec.batch.refresh import refresh
+from boxrec.batch.nightly import night
+from boxrec.batch.nightly.refresh import refresh
 from boxrec.shared.slots import OUTFIT_PAIRS, pair_name
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder

@@ -25,8 +25,8 @@ from benchmarks import serving
 from benchmarks.cells import cell_requests
 from benchmarks.timing import seconds, timed_refresh
 from boxrec.batch.model import stored_model
-from boxrec.batch.night import Options
-from boxrec.batch.refresh import refresh
+from boxrec.batch.nightly.night import Options
+from boxrec.batch.nightly.refresh import refresh
 from boxrec.batch.shots import photo_hash
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.snapshot import Snapshot

@@ -14,9 +14,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from boxrec.batch import training
 from boxrec.batch.calibration import auc
 from boxrec.batch.device import Device
-from boxrec.batch.learning import Pupil
 from boxrec.batch.scorers import fitting
 from boxrec.batch.scorers.attention import L2, VSE, Attention
+from boxrec.batch.training.learning import Pupil
 from boxrec.shared.storage import Folder
 
 PAIRS = ("top-bottom",)

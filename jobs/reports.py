@@ -8,8 +8,8 @@ from boxrec.shared.release import Release, Report
 
 if TYPE_CHECKING:
     from boxrec.batch.evaluation import Evaluation
-    from boxrec.batch.forecast import Forecast
     from boxrec.batch.model import Model
+    from boxrec.batch.nightly.forecast import Forecast
     from boxrec.shared.status import Status
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from boxrec.batch.night import Options
-from boxrec.batch.refresh import refresh
+from boxrec.batch.nightly.night import Options
+from boxrec.batch.nightly.refresh import refresh
 from boxrec.batch.workers import Worker
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
@@ -60,7 +60,7 @@ class Shop:
 
 def skip_ray(patch):
     """The same jobs, in this process. test_cluster.py runs them on Ray."""
-    for module in ("refresh", "training"):
+    for module in ("nightly.refresh", "training"):
         patch.setattr(f"boxrec.batch.{module}.RayWorkers", lambda *_: Worker())
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from boxrec.batch.encoders import DEFAULT_ENCODER
-from boxrec.batch.lesson import Learn, Recipe, make_lesson, make_model
 from boxrec.batch.model import ENCODER, Card, Model, NewModel, PairCard
 from boxrec.batch.photos import Photos
 from boxrec.batch.shots import shot
+from boxrec.batch.training.lesson import Learn, Recipe, make_lesson, make_model
 from boxrec.batch.workers import Worker
 from boxrec.shared.items import Item
 from boxrec.shared.slots import SLOT_PAIRS, pair_name

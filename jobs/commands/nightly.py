@@ -35,9 +35,9 @@ if TYPE_CHECKING:
 @options.batch
 def refresh(catalogue: str, store: "Folder", dry_run: bool, as_json: bool, **given: Any) -> None:
     """Encode and score what is new, and publish a snapshot."""
-    from boxrec.batch.forecast import forecast
-    from boxrec.batch.night import Options
-    from boxrec.batch.refresh import refresh
+    from boxrec.batch.nightly.forecast import forecast
+    from boxrec.batch.nightly.night import Options
+    from boxrec.batch.nightly.refresh import refresh
     from boxrec.jobs import reports
 
     with redirect_stdout(sys.stderr):

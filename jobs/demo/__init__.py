@@ -11,8 +11,9 @@ REQUEST = {"budget": 600, "gender": "men", "occasion": "formal", "liked": ["top-
 
 
 def run_demo(location: str, items: int, port: int) -> None:
-    from boxrec.batch import night, training
-    from boxrec.batch.refresh import refresh
+    from boxrec.batch import training
+    from boxrec.batch.nightly import night
+    from boxrec.batch.nightly.refresh import refresh
     from boxrec.jobs import reports, server
     from boxrec.jobs.demo.shop import draw_shop
     from boxrec.shared.errors import BoxrecError

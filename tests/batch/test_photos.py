@@ -51,7 +51,7 @@ def web(published, tmp_path, monkeypatch):
     """A shop with an empty store. Its export has a product for each of the sample shop's items."""
     shop, items = Shop(tmp_path), list({row["id"]: row for row in published.rows()}.values())[::2]
     shop.workers = Remote()
-    monkeypatch.setattr("boxrec.batch.refresh.RayWorkers", lambda *_: shop.workers)
+    monkeypatch.setattr("boxrec.batch.nightly.refresh.RayWorkers", lambda *_: shop.workers)
     monkeypatch.setattr(fetching, "FIRST_PAUSE", 0)
     with photo_host(
         {f"/{row['id']}": (published.folder / row["image"]).read_bytes() for row in items}

@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boxrec.batch.plan import Entry, Scored, even_spans, make_plan
+from boxrec.batch.nightly.plan import Entry, Scored, even_spans, make_plan
 from boxrec.shared.matches import Matrix
 
 THRESHOLDS = {"top-bottom": 100, "top-shoes": 100}

@@ -8,9 +8,10 @@ import pytest
 import torch
 
 import boxrec
-from boxrec.batch import guards, night, plan, retention, scoring, training
-from boxrec.batch.forecast import forecast
+from boxrec.batch import limits, training
 from boxrec.batch.model import SCORER, Model
+from boxrec.batch.nightly import night, plan, retention, scoring
+from boxrec.batch.nightly.forecast import forecast
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.towers import Towers
 from boxrec.shared.features import FeatureTable
@@ -291,7 +292,7 @@ def test_a_guard_stops_a_bad_night_until_it_is_forced(shop, mishap, reason):
 
 
 def test_too_large_a_catalogue_is_refused_before_any_work(shop, monkeypatch):
-    monkeypatch.setattr(guards, "MOST_PAIRS", pairs_among(shop.rows()))
+    monkeypatch.setattr(limits, "MOST_PAIRS", pairs_among(shop.rows()))
     shop.refresh()
     shop.write([*shop.rows(), shop.rows()[0] | {"id": "one more"}])
     with pytest.raises(boxrec.BoxrecError, match="a store holds at most"):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boxrec.batch.model import PairCard
-from boxrec.batch.strictness import Tally
+from boxrec.batch.nightly.strictness import Tally
 from boxrec.shared.release import Tile
 from tests.shop import all_scores
 

@@ -3,8 +3,8 @@
 import pytest
 
 import boxrec
-from boxrec.batch import night
-from boxrec.batch.forecast import forecast
+from boxrec.batch.nightly import night
+from boxrec.batch.nightly.forecast import forecast
 from boxrec.jobs.demo.drawing import draw_garment
 from boxrec.jobs.demo.garments import invent_garments
 from boxrec.shared.storage import Folder

@@ -5,10 +5,11 @@ import safetensors.torch
 import torch
 
 from boxrec import BoxrecError
-from boxrec.batch import checkpoints, training
+from boxrec.batch import training
 from boxrec.batch.evaluation import evaluate, read_questions
 from boxrec.batch.model import ENCODER, SCORER
 from boxrec.batch.scorers import SCORERS, fitting
+from boxrec.batch.training import checkpoints
 from boxrec.shared.storage import Folder
 
 

@@ -11,10 +11,8 @@ import torch
 
 from boxrec.batch import calibration
 from boxrec.batch.calibration import Flags, Floats
-from boxrec.batch.checkpoints import run_stage
 from boxrec.batch.device import Device
 from boxrec.batch.holdout import BySlotPair
-from boxrec.batch.lesson import Learnt, Lesson
 from boxrec.batch.model import PairCard
 from boxrec.batch.scorers import SCORERS, Shape, words
 from boxrec.batch.scorers.base import Features
@@ -22,6 +20,8 @@ from boxrec.batch.scorers.checking import checked_scores
 from boxrec.batch.scorers.examples import Examples
 from boxrec.batch.scorers.fitting import Fitting, Material, cached, example_logits
 from boxrec.batch.stylist import cues
+from boxrec.batch.training.checkpoints import run_stage
+from boxrec.batch.training.lesson import Learnt, Lesson
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.features import FeatureTable, Values
 from boxrec.shared.slots import SLOT_PAIRS, pair_name

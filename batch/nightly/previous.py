@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 
-from boxrec.batch.plan import Scored
+from boxrec.batch.nightly.plan import Scored
 from boxrec.batch.shots import Photo, Shot, shot
 from boxrec.shared.errors import DamagedError, MissingError
 from boxrec.shared.item_table import ItemTable, Record, Vectors

@@ -10,16 +10,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, layer_norm
 
-from boxrec.batch.checkpoints import run_stage
 from boxrec.batch.device import Device
 from boxrec.batch.encoders.cropping import garment
 from boxrec.batch.encoders.decoding import UnreadablePhotoError, decode
 from boxrec.batch.encoders.network import Network, with_tuned
-from boxrec.batch.learning import Pupil
-from boxrec.batch.lesson import Lesson
 from boxrec.batch.scorers.base import Features, Stage, Targets
 from boxrec.batch.scorers.examples import Examples
 from boxrec.batch.scorers.fitting import Fitting, Material
+from boxrec.batch.training.checkpoints import run_stage
+from boxrec.batch.training.learning import Pupil
+from boxrec.batch.training.lesson import Lesson
 from boxrec.shared.errors import DamagedError
 
 RATE = 2e-5  # of the pretrained weights

@@ -60,7 +60,7 @@ class Learnt:
 
 class Learn:
     def open(self, device: "Device") -> Callable[[Lesson], Learnt]:
-        from boxrec.batch.learning import learn
+        from boxrec.batch.training.learning import learn
 
         return partial(learn, device=device)
 

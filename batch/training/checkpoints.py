@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from boxrec.batch.lesson import Lesson
 from boxrec.batch.progress import progress
+from boxrec.batch.training.lesson import Lesson
 from boxrec.shared.errors import BoxrecError, MissingError
 from boxrec.shared.release import checksum
 from boxrec.shared.storage import Folder

@@ -9,7 +9,7 @@ import torch
 
 from boxrec.batch.device import Device, shrinking
 from boxrec.batch.model import Card
-from boxrec.batch.plan import TileJob, even_spans
+from boxrec.batch.nightly.plan import TileJob, even_spans
 from boxrec.batch.scorers.base import Features
 from boxrec.batch.scorers.checking import checked_scores
 from boxrec.shared.features import FeatureTable

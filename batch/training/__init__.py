@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Literal
 
 from boxrec.batch import holdout
 from boxrec.batch.catalogue import Settings
-from boxrec.batch.checkpoints import remove_checkpoints
 from boxrec.batch.cluster import RayWorkers, run_one
 from boxrec.batch.encoders import EncoderSpec
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.labels import read_labels
-from boxrec.batch.lesson import Learn, Lesson, Recipe, make_lesson, make_model
 from boxrec.batch.model import Model
 from boxrec.batch.photos import Photos, encode_photos
 from boxrec.batch.scorers import DEFAULT_SCORER, SCORERS
 from boxrec.batch.shots import shot
+from boxrec.batch.training.checkpoints import remove_checkpoints
+from boxrec.batch.training.lesson import Learn, Lesson, Recipe, make_lesson, make_model
 from boxrec.batch.usable import photo_problems, read_usable, warn, warn_of_unlearnt
 from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import BoxrecError
@@ -53,7 +53,7 @@ class Tune:
     epochs: int
 
     def open(self, device: "Device") -> Callable[[Lesson], tuple[bytes, bytes | None]]:
-        from boxrec.batch.tuning import TUNINGS
+        from boxrec.batch.training.tuning import TUNINGS
 
         return partial(TUNINGS[self.way], weights=self.weights, epochs=self.epochs, device=device)
 

@@ -2,20 +2,16 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from boxrec.batch.catalogue import Catalogue
+from boxrec.batch.nightly.previous import Previous
 from boxrec.batch.photos import Photos
-from boxrec.batch.previous import Previous
 from boxrec.batch.shots import shot
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.items import Item
-from boxrec.shared.slots import OUTFIT_PAIRS, SLOT_PAIRS, Slot, pair_name
+from boxrec.shared.slots import OUTFIT_PAIRS, Slot, pair_name
 from boxrec.shared.storage import Folder
-
-MOST_ITEMS = 1_000_000
-MOST_PAIRS = 100_000_000_000  # each is a byte that every server maps
 
 MOST_LOST = 0.3
 MOST_LOST_OF_A_SLOT = 0.8
@@ -32,16 +28,6 @@ _OUTFIT_PAIRS = {pair_name(pair) for pair in OUTFIT_PAIRS}
 class GuardError(BoxrecError):
     def __init__(self, reason: str) -> None:
         super().__init__(f"not published: {reason}. The live snapshot stays. If this is meant, pass --force")
-
-
-def check_size(items: Sequence[Item], catalogue: str) -> None:
-    counts = Counter(item.slot for item in items)
-    pairs = sum(counts[first] * counts[second] for first, second in SLOT_PAIRS)
-    if len(items) > MOST_ITEMS or pairs > MOST_PAIRS:
-        raise BoxrecError(
-            f"{catalogue} has {len(items):,} items that make {pairs:,} pairs, and a store holds at most "
-            f"{MOST_ITEMS:,} items and {MOST_PAIRS:,} pairs; give each audience or market its own store"
-        )
 
 
 def check_room(store: Folder, needed: int) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from boxrec.batch import guards
 from boxrec.batch.model import SCORER, Card
-from boxrec.batch.night import Night
-from boxrec.batch.plan import Plan, TileJob
+from boxrec.batch.nightly import guards
+from boxrec.batch.nightly.night import Night
+from boxrec.batch.nightly.plan import Plan, TileJob
 from boxrec.batch.progress import progress
 from boxrec.batch.workers import Workers
 from boxrec.shared.release import Tile
@@ -24,7 +24,7 @@ class Score:
     weights: bytes
 
     def open(self, device: "Device") -> Callable[[TileJob], tuple[Tile, float]]:
-        from boxrec.batch.scoring import TileScorer
+        from boxrec.batch.nightly.scoring import TileScorer
 
         return TileScorer(self.store, self.card, self.weights, device)
 

@@ -4,14 +4,14 @@ import logging
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from boxrec.batch import guards
 from boxrec.batch.catalogue import Catalogue, Problem, Settings
 from boxrec.batch.fetching import Fetcher
 from boxrec.batch.model import Model, stored_model
+from boxrec.batch.nightly import guards
+from boxrec.batch.nightly.plan import Entry, Plan, Scored, make_plan
+from boxrec.batch.nightly.previous import Previous
+from boxrec.batch.nightly.retention import KEPT_SNAPSHOTS
 from boxrec.batch.photos import Photos
-from boxrec.batch.plan import Entry, Plan, Scored, make_plan
-from boxrec.batch.previous import Previous
-from boxrec.batch.retention import KEPT_SNAPSHOTS
 from boxrec.batch.scorers import SCORERS
 from boxrec.batch.shots import Shot, shot
 from boxrec.batch.stylist import model as stylist

@@ -4,10 +4,10 @@ import math
 
 from msgspec import Struct
 
-from boxrec.batch.night import Options, read_night
+from boxrec.batch.nightly.night import Options, read_night
+from boxrec.batch.nightly.tiles import unfinished
 from boxrec.batch.photos import Photos, new_photos
 from boxrec.batch.scorers import SCORERS
-from boxrec.batch.tiles import unfinished
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.storage import Folder
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from boxrec.batch import retention
 from boxrec.batch.cluster import RayWorkers
 from boxrec.batch.model import ENCODER
-from boxrec.batch.night import Night, Options, read_night
+from boxrec.batch.nightly import retention
+from boxrec.batch.nightly.night import Night, Options, read_night
+from boxrec.batch.nightly.publishing import Work, publish_night, settle_matches, store_items
+from boxrec.batch.nightly.tiles import make_tiles
 from boxrec.batch.photos import Photos, encode_photos
-from boxrec.batch.publishing import Work, publish_night, settle_matches, store_items
 from boxrec.batch.stylist.model import Draft
-from boxrec.batch.tiles import make_tiles
 from boxrec.batch.workers import Workers
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.release import Report, overtaken_error, release_numbers

@@ -1,0 +1,1 @@
+"""From tonight's catalogue to a live snapshot. Start at `refresh.py`."""
