@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 AXE := .venv/node_modules/axe-core
 
+# pip skips bytecode for 5 GB of libraries, so Python must keep that of the few that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test
 
 install: .venv/installed
@@ -9,6 +12,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --editable '.[batch,dev]'
+	$(BIN)/boxrec compile & $(BIN)/python -c 'import open_clip, ray, scipy.sparse, timm' && wait $$!
 	touch $@
 
 demo: install
