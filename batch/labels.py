@@ -31,8 +31,9 @@ ORDERS = Layout(
     },
 )
 MAX_LOOK = 50  # items; a look's pairs grow with the square of its size
+CANCELLED = {"cancelled", "canceled", "voided"}
 
-_UNDONE = {"returned", "return", "refunded", "cancelled", "canceled", "voided"}
+_UNDONE = {"returned", "return", "refunded", *CANCELLED}
 _LABEL_WORDS = {
     **dict.fromkeys(["true", "yes", "y", "good", "positive"], "1"),
     **dict.fromkeys(["false", "no", "n", "bad", "negative"], "0"),

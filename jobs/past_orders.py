@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from boxrec.batch.labels import ORDERS, UnusableRowError, kept_of, take_rows
+from boxrec.batch.catalogue.words import word
+from boxrec.batch.labels import CANCELLED, ORDERS, UnusableRowError, kept_of, take_rows
 from boxrec.batch.tables import Layout
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import BATCH
@@ -50,9 +51,19 @@ class _Orders:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
         self.kept: Counter[tuple[str, int]] = Counter()  # by order and row
+        self._delivered: set[tuple[str, int]] = set()
         self.shoppers: dict[str, str] = {}  # by order, since an export may name them on its first line alone
 
-    def add(self, row: int, order: str, id: str, shopper: str | None, *counts: str | None) -> None:
+    def add(
+        self,
+        row: int,
+        order: str,
+        id: str,
+        shopper: str | None,
+        quantity: str | None,
+        returned: str | None,
+        status: str | None,
+    ) -> None:
         # A numeric column with blanks, as guests leave, is often saved as floats.
         shopper = shopper and re.sub(r"^([0-9]+)\.0$", r"\1", shopper)
         if shopper and self.shoppers.setdefault(order, shopper) != shopper:
@@ -62,7 +73,10 @@ class _Orders:
             raise UnusableRowError(
                 f'item "{id}" {"stands for several items" if rows else "is not in the snapshot"}'
             )
-        self.kept[order, rows.pop()] += kept_of(*counts)
+        line = order, rows.pop()
+        self.kept[line] += kept_of(quantity, returned, status)
+        if word(status or "") not in CANCELLED:
+            self._delivered.add(line)
 
     def events(self) -> Iterator[Feedback]:
         first = now() - len(self.kept)
@@ -72,8 +86,12 @@ class _Orders:
                 self._shelf.slots[row],
                 visitor_key(self.shoppers.get(order)),
             )
-            kinds: tuple[SaleKind, ...] = ("purchase",) if kept > 0 else ("purchase", "return")
-            for kind in kinds:
+            # A cancelled line is a return alone, which undoes what an earlier import may have recorded.
+            happened: dict[SaleKind, bool] = {
+                "purchase": (order, row) in self._delivered,
+                "return": kept <= 0,
+            }
+            for kind in filter(happened.get, happened):
                 yield Feedback(
                     digest(kind, order, id),
                     first + place,

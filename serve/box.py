@@ -135,7 +135,7 @@ class RankedBundle(Struct, frozen=True, gc=False):
     id: str
     score: float  # 0 for a bundle of average items
     unavailable: list[str]  # its items that are sold out, blocked or not in the catalogue
-    disliked: list[str]  # or returned
+    disliked: list[str]  # or returned, or those of a disliked outfit that it holds
     owned: list[str]
 
 

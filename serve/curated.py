@@ -32,15 +32,19 @@ def rank_curated(shelf: Shelf, request: CuratedRequest, history: History = NEW_S
     members = [{row_of[id] for id in bundle.items if id in row_of} for bundle in request.bundles]
     starts, items = [0, *accumulate(map(len, members))], [row for own in members for row in sorted(own)]
     for_sale = {id for id, row in row_of.items() if shelf.prices[row] < SOLD_OUT}
+    outfits = [frozenset(shelf.row_of.get(id, -1) for id in outfit) for outfit in history.refused_outfits]
+    disliked = [own.intersection(past.refused).union(*filter(own.issuperset, outfits)) for own in members]
     ranked = [
         RankedBundle(
             id=bundle.id,
             score=round(score, 4),
             unavailable=[id for id in bundle.items if id not in for_sale],
-            disliked=[id for id in bundle.items if row_of.get(id) in past.refused],
+            disliked=[id for id in bundle.items if row_of.get(id) in unwanted],
             owned=[id for id in bundle.items if row_of.get(id) in past.bought],
         )
-        for bundle, score in zip(request.bundles, bundle_scores(scores, starts, items).tolist(), strict=True)
+        for bundle, score, unwanted in zip(
+            request.bundles, bundle_scores(scores, starts, items).tolist(), disliked, strict=True
+        )
     ]
     ranked.sort(key=lambda one: (bool(one.unavailable), bool(one.disliked), -one.score))
     return Ranking(shelf.snapshot.release.snapshot, ranked)

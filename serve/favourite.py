@@ -11,7 +11,7 @@ from boxrec.shared.matches import Numbers
 from boxrec.shared.ranking import Floats, bundle_scores
 
 KEPT = (0.7, 0.45)  # the shares of each slot's pool, best liked first, from which further boxes are packed
-LEAST_OUTFITS = 0.7  # that such a box must make, as a share of the most
+LEAST_OUTFITS = 0.7  # that such a box must add, as a share of the most
 
 
 def favourite(
@@ -21,11 +21,12 @@ def favourite(
 
     `pack` gives the box of most outfits from some of the pool's items, and the outfits that those make.
     """
+    outfits = outfits[outfits.max(axis=1) >= 0]  # those of held items alone are in any box
     boxes, counts = [most], [np.count_nonzero(exact.made(most, outfits))]
     for share in KEPT:
         kept = _best_liked(scores, roles, share)
         box = pack(kept, outfits[exact.made(kept, outfits)])
-        if (count := np.count_nonzero(exact.made(box, outfits))) < LEAST_OUTFITS * counts[0]:
+        if (count := np.count_nonzero(exact.made(box, outfits))) < max(LEAST_OUTFITS * counts[0], 1):
             break
         boxes.append(box)
         counts.append(count)

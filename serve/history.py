@@ -41,7 +41,7 @@ def past_of(
     # A box has every outfit that its items make, so a disliked outfit stays out only if one of them does.
     for outfit in history.refused_outfits:
         rows = _rows(shelf, outfit)
-        free = [row for row in rows if row not in fixed]
+        free = [row for row in rows if row not in fixed and row not in liked]
         if free and len(rows) == len(outfit) and refused.isdisjoint(rows):
             refused.add(min(free, key=lambda row: (row in bought, weights[row])))
     return Past(

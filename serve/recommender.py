@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, cast
 
 from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products, Ranking
@@ -37,6 +36,7 @@ class Recommender:
             threading.Lock(),
         )
         self._database: Database | None = None
+        self._gathered: Database | None = None
 
     def ask(self, name: str, request: bytes | Mapping[str, Any]) -> Any:
         """Any operation by its name, with the request as JSON or as a mapping."""
@@ -48,11 +48,12 @@ class Recommender:
             ):  # a server has started on this machine
                 self._database = Database.of(self._store, create=False)
             shelf = self._live.current(self._database) if self._database else self.shelf
-            return operation.run(shelf, parsed, lambda: self._database or self._handed_on)
+            return operation.run(shelf, parsed, self._events)
 
-    @cached_property
-    def _handed_on(self) -> Database:
-        return gathered(self._store, CHANGES, FEEDBACK)
+    def _events(self) -> Database:
+        """The first call takes in other machines' feedback. After that, a server here does."""
+        self._gathered = self._gathered or gathered(self._store, CHANGES, FEEDBACK)
+        return self._database or self._gathered
 
     def box(self, **fields: Any) -> Box:
         return cast(Box, self.ask("box", fields))

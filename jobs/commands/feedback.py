@@ -92,6 +92,8 @@ def import_(store: "Folder", orders: str) -> None:
     from boxrec.jobs.past_orders import import_orders
 
     done = import_orders(orders, store)
+    if not done.shoppers:
+        click.echo(f'{orders} names no one in a column "shopper", so it joins no history.', err=True)
     if done.problems:
         click.echo("\n".join([*done.problems[:10], f"Rows left out: {len(done.problems):,}"]), err=True)
     click.echo(

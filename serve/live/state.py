@@ -15,7 +15,7 @@ from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import Exchange
 from boxrec.shared.events.place import database_path
-from boxrec.shared.events.schema import CHANGES
+from boxrec.shared.events.schema import CHANGES, FEEDBACK
 from boxrec.shared.release import live_number
 from boxrec.shared.storage import Folder
 
@@ -35,7 +35,8 @@ class State:
                 "set BOXREC_STATE to a folder that can be written.",
                 database_path(store),
             )
-        Exchange(store, self.database, CHANGES).pull()
+        for table in (CHANGES, FEEDBACK):  # no box may go out before its shopper's dislikes are known
+            Exchange(store, self.database, table).pull()
         self.follower = follower = Follower(store, self.database)
         self.shown = ShownLog(self.database.another(), settings.holdout) if self.database.path else None
         self._upkeep = Upkeep(

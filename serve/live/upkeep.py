@@ -9,7 +9,7 @@ from typing import IO
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import Exchange
-from boxrec.shared.events.schema import CHANGES, EVENTS, days_ago
+from boxrec.shared.events.schema import CHANGES, EVENTS, FEEDBACK, days_ago
 from boxrec.shared.storage import Folder
 
 CHANGES_SECONDS = 1.0
@@ -55,7 +55,7 @@ class Upkeep:
         self._keep_days, self._exported = keep_days, exported
         self._changes = Exchange(store, database.another(), CHANGES)
         self._database = database.another()
-        self._events = [Exchange(store, self._database, table) for table in EVENTS]
+        self._events = {table: Exchange(store, self._database, table) for table in EVENTS}
         self._asking = threading.Lock()
         self._turn: IO[bytes] | None = None
         self._leaving = False
@@ -71,6 +71,7 @@ class Upkeep:
                 stack.enter_context(repeating(self._sync_changes, CHANGES_SECONDS, "exchange stock changes"))
             else:
                 stack.enter_context(repeating(self._changes.pull, CHANGES_SECONDS, "read stock changes"))
+                stack.enter_context(repeating(self._read_feedback, EVENTS_SECONDS, "read feedback"))
             yield
             self._leaving = True  # the worker whose turn it is may have left before this one's last rows
 
@@ -81,14 +82,18 @@ class Upkeep:
 
     def _sync_events(self) -> None:
         if self._leaving or self._has_turn():
-            for exchange in self._events:
+            for exchange in self._events.values():
                 exchange.sync()
+
+    def _read_feedback(self) -> None:
+        self._events[FEEDBACK].pull()
+        self._database.expire(days_ago(self._keep_days), self._exported())
 
     def _expire(self) -> None:
         if not self._leaving and self._has_turn():
             expired = days_ago(self._keep_days)
             self._database.expire(expired, self._exported())
-            for exchange in self._events:
+            for exchange in self._events.values():
                 exchange.tidy(expired)
 
     def _has_turn(self) -> bool:

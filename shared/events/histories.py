@@ -10,11 +10,19 @@ import msgspec
 
 from boxrec.shared.events.database import Database
 
-MOST_EVENTS = 2000  # the latest of a shopper's
+LATEST = {"'like', 'dislike'": 1000, "'cart'": 50, "'purchase'": 500, "'return'": 500}  # events of a shopper
 WEIGHTS = {"like": 1.0, "cart": 1.0, "purchase": 1.5, "dislike": -1.0, "return": -0.5}
 IN_OUTFIT = 0.3  # of an opinion of an outfit goes to each of its items
 
-Event = tuple[int, str, list[str]]  # its moment, kind and items
+
+class Event(NamedTuple):
+    """In order of time, when sorted."""
+
+    is_live: int  # an imported sale is older than all else
+    at: int
+    kind: str
+    items: list[str]
+    order: str
 
 
 class History(NamedTuple):
@@ -26,16 +34,21 @@ class History(NamedTuple):
 
 NEW_SHOPPER = History({}, [], [], [])
 
-_EVENT = "json_array(at, kind, json(items))"
-# Anyone may choose any `visitor`, so only signed rows are a shopper's. A return goes with its order.
-_ONE = f"""
-    select json_group_array({_EVENT}) from (
-        select at, kind, items from feedback where visitor = ?1 and signed and kind != 'return'
-        order by seq desc limit {MOST_EVENTS}
+_EVENT = "json_array(order_id is null or amount is not null, at, kind, json(items), ifnull(order_id, ''))"
+# Anyone may choose any `visitor`, so only signed rows are a shopper's, and the returns of their orders.
+_OWN = " union all ".join(
+    f"""select * from (
+        select seq from feedback where visitor = ?1 and signed and kind in ({kinds})
+        order by seq desc limit {most}
     )"""
-_RETURNS = f"""
-    select json_group_array({_EVENT}) from feedback where kind = 'return' and order_id in (
-        select order_id from feedback where visitor = ?1 and signed and kind = 'purchase'
+    for kinds, most in LATEST.items()
+)
+_ONE = f"""
+    select json_group_array({_EVENT}) from feedback where seq in (
+        {_OWN} union all select seq from feedback where kind = 'return' and order_id in (
+            select order_id from feedback where visitor = ?1 and signed and kind = 'purchase'
+            order by seq desc limit {LATEST["'purchase'"]}
+        )
     )"""
 _NAME = "iif(signed, visitor, 'unsigned ' || visitor)"
 _ALL = f"""
@@ -51,9 +64,7 @@ _event = msgspec.json.Decoder(Event).decode
 
 def history_of(database: Database, visitor: str) -> History:
     """Only what the shop has vouched for. `visitor` is the stored key."""
-    with database.reading() as db:
-        own, returns = db.conn.execute(f"select ({_ONE}), ({_RETURNS})", (visitor,)).fetchall()[0]
-    return summed_up(_events(own) + _events(returns))
+    return summed_up(_events(database.value(_ONE, visitor)))
 
 
 def all_histories(database: Database) -> Iterator[History]:
@@ -64,19 +75,18 @@ def all_histories(database: Database) -> Iterator[History]:
 
 
 def summed_up(events: Iterable[Event]) -> History:
-    """The latest word on an item or an outfit holds. An item is kept while purchases outnumber returns."""
+    """The latest word on an item or an outfit holds. Each return undoes one purchase of its order."""
     said: dict[str, str] = {}
     outfits: dict[tuple[str, ...], str] = {}
-    kept: Counter[str] = Counter()
-    for _, kind, items in sorted(events):
+    kept: Counter[tuple[str, str]] = Counter()
+    for is_live, _, kind, items, order in sorted(events):
         if len(items) > 1 and kind != "cart":
             outfits[tuple(items)] = kind
-            continue
-        for id in items:
-            if kind in ("purchase", "return"):
-                kept[id] = kept.pop(id, 0) + (1 if kind == "purchase" else -1)
-            said[id] = kind
-    bought = [id for id in reversed(kept) if kept[id] > 0]
+        elif is_live or kind != "return" or kept[order, items[0]]:  # else it was cancelled
+            said |= dict.fromkeys(items, kind)
+        if order:
+            kept[order, items[0]] += 1 if kind == "purchase" else -1
+    bought = list(dict.fromkeys(id for (_, id), count in reversed(kept.items()) if count > 0))
     said |= {id: "purchase" for id in bought if said[id] != "dislike"}
 
     weights: dict[str, float] = {}

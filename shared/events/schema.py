@@ -136,6 +136,7 @@ def _format_1(db: "sqlite_utils.Database") -> None:
 
 def _format_2(db: "sqlite_utils.Database") -> None:
     db.execute("alter table feedback add column signed integer")
+    db.execute("create index feedback_signed on feedback (visitor) where signed")
     db.execute("drop index shown_at")
     db.execute("create index shown_at on shown (at, operation, cause, held_out)")  # counts read no row
 

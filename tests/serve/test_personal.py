@@ -53,7 +53,10 @@ def ids(items):
 
 
 def history(events):
-    return summed_up((at, kind, list(items)) for at, (kind, items) in enumerate(events))
+    return summed_up(
+        (True, at, kind, list(items), "1" * (kind in ("purchase", "return")))
+        for at, (kind, items) in enumerate(events)
+    )
 
 
 @given(st.integers(0, 5), EVENTS, st.integers(20, 200), st.booleans())
@@ -79,16 +82,21 @@ def test_a_personal_box_keeps_to_the_history_and_lists_all_its_outfits(toys, whi
 def test_the_ranker_gives_up_few_outfits_and_says_when_it_has(published):
     shelf, outcomes = boxrec.Recommender(published.store).shelf, set()
     shoppers = Shoppers(shelf, 0)
-    for shopper in range(30):
-        events = [(kind, [shelf.ids[row]]) for kind, row in shoppers.events(shopper) if kind != "purchase"]
-        box = recommend(shelf, BoxRequest(500, variety=False, explain=True), history(events))
+    for shopper in range(60):
+        events = [(kind, [shelf.ids[row]]) for kind, row in shoppers.events(shopper)]
+        events = [("purchase" if kind == "like" and shopper % 2 else kind, ids) for kind, ids in events]
+        budget = (15, 60, 500)[shopper % 3]
+        box = recommend(shelf, BoxRequest(budget, variety=False, explain=True), history(events))
         outside = tuple(set(shelf.ids) - set(box.pool))
-        plain = BoxRequest(500, gender=box.gender, variety=False, exclude=outside)
-        most = len(recommend(shelf, plain).outfits)
-        assert 0.7 * most <= len(box.outfits) <= most
-        assert box.optimal == (len(box.outfits) == most)
-        outcomes.add(box.optimal)
-    assert outcomes == {True, False}
+        owned = tuple(item.id for item in box.owned)
+        plain = BoxRequest(budget, gender=box.gender, variety=False, exclude=outside, owned=owned)
+        added, most = (
+            sum(not set(outfit.items) <= set(owned) for outfit in one.outfits)
+            for one in (box, recommend(shelf, plain))
+        )
+        assert 0.7 * most <= added <= most
+        outcomes.add((box.optimal, added == most))
+    assert outcomes - {(False, True)} == {(True, True), (False, False)}  # a search may end unproven
 
 
 def test_simulated_shoppers_like_their_own_boxes_more_than_others(published):
@@ -122,6 +130,25 @@ def test_what_a_shopper_does_changes_their_very_next_box(site, shop):
     assert site.box(**signed("ann"), exclude=[bought])["owned"] == []
     site.admin("DELETE", "/v1/visitors/ann", status=204)
     assert site.box(**signed("ann"))["items"] == plain["items"]
+
+
+def test_a_return_undoes_only_its_own_order(site):
+    site.sell("o1", "top-001", 20, shopper="ann")
+    for refund in "12":
+        site.sell("o1", "top-001", 10, kind="return", event_id=refund)
+    site.sell("o2", "top-001", 20, shopper="ann")
+    site.sell("unknown", "top-002", 20, kind="return", shopper="ann")
+    request = {"bundles": [{"id": "both", "items": ["top-001", "top-002"]}]} | signed("ann")
+    (ranked,) = site.post("/v1/bundles/rank", json=request).json()["bundles"]
+    assert (ranked["owned"], ranked["disliked"]) == (["top-001"], ["top-002"])
+
+
+@pytest.mark.parametrize("state", ["new", "catalogue.csv/unwritable"])
+def test_another_machine_knows_the_history_from_its_first_box(site, shop, state):
+    first = site.box()["items"][0]["id"]
+    with site:
+        says(site, "ann", "dislike", first)
+    assert first not in ids(Storefront(shop.store, shop.folder / state).box(**signed("ann"))["items"])
 
 
 def test_looks_and_swaps_leave_out_what_was_disliked(site):
@@ -202,21 +229,22 @@ def test_a_night_learns_what_the_same_shoppers_choose(site, shop, without_ray):
 def test_earlier_orders_join_histories_once(site, shop):
     site.sell("live", "top-001", 20, shopper="ann")
     site.sell("live", "top-001", 20, kind="return")
+    says(site, "ann", "dislike", "top-006")
     (orders := shop.folder / "orders.csv").write_text(
-        "Order ID;Item ID;Customer ID;Returned\n"
-        "live;top-001;ann;\n1;socks;ann;\n1;top-002;;\n1;top-003;;yes\n"
-        "1;top-004;bob;\n2;top-005;;\n"
+        "Order ID;Item ID;Customer ID;Status\n"
+        "live;top-001;ann;\n1;socks;ann;\n1;top-002;;\n1;top-003;;returned\n"
+        "1;top-004;bob;\n2;top-005;;\n1;top-006;;\n1;top-007;;cancelled\n"
     )
     arguments = ["feedback", "import", "--store", str(shop.store), str(orders)]
     first, again = (CliRunner().invoke(main, arguments) for _ in range(2))
-    assert first.stdout == "Orders: 3. Shoppers: 1. New purchases and returns: 4.\n"
+    assert first.stdout == "Orders: 3. Shoppers: 1. New purchases and returns: 6.\n"
     assert 'row 3: item "socks" is not' in first.stderr
     assert "row 6: an earlier row" in first.stderr
     assert "returns: 0." in again.stdout
     shutil.rmtree(shop.store / "live")  # as on another machine
-    bundles = [{"id": "all", "items": [f"top-00{number}" for number in range(1, 6)]}]
+    bundles = [{"id": "all", "items": [f"top-00{number}" for number in range(1, 8)]}]
     (ranked,) = boxrec.Recommender(shop.store).curated(shopper="ann", bundles=bundles).bundles
-    assert (ranked.owned, ranked.disliked) == (["top-002"], ["top-001", "top-003"])
+    assert (ranked.owned, ranked.disliked) == (["top-002"], ["top-001", "top-003", "top-006"])
 
 
 def test_curated_bundles_are_ranked_by_taste_with_the_unsuitable_last(site):
@@ -233,3 +261,5 @@ def test_curated_bundles_are_ranked_by_taste_with_the_unsuitable_last(site):
     assert list(ranked(**signed("ann"))) == ["b", "a", "gone"]
     says(site, "ann", "dislike", "top-003")
     assert [one["disliked"] for one in ranked(**signed("ann")).values()] == [[], ["top-003"], []]
+    says(site, "ann", "dislike", *names["a"])
+    assert ranked(**signed("ann"))["a"]["disliked"] == names["a"]
