@@ -13,10 +13,10 @@ from boxrec.batch.model import RETRIEVAL
 from boxrec.batch.nightly import guards, strictness
 from boxrec.batch.nightly.night import Night
 from boxrec.batch.nightly.plan import Entry, Plan
+from boxrec.batch.nightly.tastes import learn_related
 from boxrec.batch.nightly.tiles import Tiling
 from boxrec.batch.photos import Photos
 from boxrec.batch.shots import shot
-from boxrec.batch.tastes import learn_related
 from boxrec.batch.vectors import retrieval_vectors
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.item_table import VECTOR_SIZE, Record, write_items
