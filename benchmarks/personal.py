@@ -7,17 +7,20 @@ import os
 import shutil
 import tempfile
 import time
+from functools import partial
 from typing import Any
 
 import click
+import msgspec
 import numpy as np
 
 import boxrec
 from benchmarks.cells import cells
 from benchmarks.shoppers import HIT, Shoppers
-from benchmarks.timing import timed_refresh
+from benchmarks.timing import seconds, timed_refresh
 from boxrec.serve.shelf import OUTFIT
 from boxrec.shared.events.database import Database
+from boxrec.shared.events.schema import FEEDBACK
 from boxrec.shared.storage import Folder
 
 COLUMNS = ("Items", "Unseen items", "Outfits", "Items a box", "Outfits a box", "Empty", "ms")
@@ -58,12 +61,33 @@ def measure(
     return [*hits, len(rows), len(outfits), not rows, spent]
 
 
+def time_wardrobes(shop: boxrec.Recommender, shoppers: Shoppers, database: Database, size: int) -> str:
+    """The same items as a shopper's purchases, as `liked`, and as both `liked` and `owned`."""
+    times = []
+    for shopper in range(120):
+        favourites = np.flatnonzero(shoppers.ranks(shopper) >= HIT)
+        rows, name = (
+            np.random.default_rng(shopper).choice(favourites, size, False).tolist(),
+            f"{size} {shopper}",
+        )
+        database.add(
+            FEEDBACK, msgspec.json.encode([shoppers.feedback(name, "purchase", row) for row in rows])
+        )
+        ids, cell = [shop.shelf.ids[row] for row in rows], requests_of(shoppers, shopper)["No likes"]
+        ways = ({"shopper": name}, {"liked": ids}, {"liked": ids, "owned": ids})
+        times.append([1000 * seconds(partial(shop.box, **cell, **way), 2) for way in ways])
+    return "{} purchases: personal {:.2f} ms, liked {:.2f}, liked and owned {:.2f}".format(
+        size, *np.median(times, 0)
+    )
+
+
 def simulate(store: str, catalogue: str, count: int, asking: int, seed: int) -> dict[str, np.ndarray]:
     """For each way, the mean of each column, but the median time."""
     with tempfile.TemporaryDirectory() as scratch:
         left_out = shutil.ignore_patterns("live", "events", "training")
         copy = shutil.copytree(store, f"{scratch}/store", ignore=left_out, copy_function=os.link)
-        Shoppers(boxrec.Recommender(copy).shelf, seed).record(Database.of(Folder.at(copy), True), count)
+        database = Database.of(Folder.at(copy), create=True)
+        Shoppers(boxrec.Recommender(copy).shelf, seed).record(database, count)
         night = timed_refresh(catalogue, "--store", copy)
         click.echo(f"Seed {seed}: the night took {night['wall']:.1f} s, {night['seconds']}", err=True)
         shop = boxrec.Recommender(copy)
@@ -72,6 +96,8 @@ def simulate(store: str, catalogue: str, count: int, asking: int, seed: int) -> 
             ranks, seen = shoppers.ranks(shopper), {row for _, row in shoppers.events(shopper)}
             for way, request in requests_of(shoppers, shopper).items():
                 found.setdefault(way, []).append(measure(shop, request, ranks, seen))
+        for size in (5, 15):
+            click.echo(time_wardrobes(shop, shoppers, database, size), err=True)
     return {
         way: np.append(np.nanmean(rows, axis=0)[:-1], np.median(rows, axis=0)[-1])
         for way, rows in found.items()

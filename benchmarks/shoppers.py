@@ -61,13 +61,13 @@ class Shoppers:
     def record(self, database: Database, count: int) -> None:
         for first in range(0, count, 1000):
             rows = [
-                self._feedback(str(shopper), kind, row)
+                self.feedback(str(shopper), kind, row)
                 for shopper in range(first, min(first + 1000, count))
                 for kind, row in self.events(shopper)
             ]
             database.add(FEEDBACK, msgspec.json.encode(rows))
 
-    def _feedback(self, name: str, kind: str, row: int) -> Feedback:
+    def feedback(self, name: str, kind: str, row: int) -> Feedback:
         event = f"{name} {row}", now(), visitor_key(name), kind, [self.shelf.ids[row]], self.shelf.slots[row]
         if kind == "purchase":
             return Feedback(*event, None, order_id=event[0], amount=int(self.shelf.prices[row]), signed=True)

@@ -37,7 +37,14 @@ def ordinary(recommender: boxrec.Recommender, seed: int) -> Requests:
         ("swap", "Swap"): [one | {"items": ids, "swap": generator.choice(ids)} for one, ids in boxes if ids],
         ("additions", "Additions"): [{"liked": one["liked"], "items": ids} for one, ids in boxes],
         ("look", "Complete the look"): viewed,
+        ("curated", "100 curated bundles"): [
+            {"liked": one["liked"], "bundles": [{"id": str(n), "items": some("top", 5)} for n in range(100)]}
+            for one in cells[:50]
+        ],
         ("similar", "Similar"): viewed,
+        ("varied", "Varied"): [{"slot": slot} for slot in SLOTS],
+        ("lookup", "Lookup"): [{"items": ids} for _, ids in boxes],
+        ("overview", "Overview"): [{}],
         ("browse", "Browse"): [{"slot": slot, "offset": 24 * page} for slot in SLOTS for page in range(10)],
     }
 

@@ -29,6 +29,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BoxrecError as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("this machine has too little memory for that input") from error
         except ModuleNotFoundError as error:
             if error.name not in _BATCH_LIBRARIES:
                 raise

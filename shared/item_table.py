@@ -96,7 +96,8 @@ def _lance_files(table: pa.Table, name: str) -> Iterator[tuple[str, bytes]]:
         try:
             _lance(scratch).create_table(name, table)
         except (OSError, RuntimeError) as error:
-            raise BoxrecError(f"cannot write to {scratch}: {error}") from error
+            cause = str(error).partition(", /")[0]  # a place in Lance's source follows
+            raise BoxrecError(f"cannot write to {scratch}: {cause}") from error
         for path in sorted(Path(scratch).glob("*.lance/**/*")):
             if path.is_file():
                 yield path.relative_to(scratch).as_posix(), path.read_bytes()

@@ -17,6 +17,7 @@ from boxrec.shared.slots import Slot
 from boxrec.shared.storage import Folder, map_file
 
 FORMAT = 1
+KEPT_SNAPSHOTS = 7
 
 log = logging.getLogger(__name__)
 
@@ -94,6 +95,7 @@ class Release(Struct, frozen=True, kw_only=True):
     unreadable: dict[str, str]  # why each photo that cannot be decoded cannot, by hash
     rates: dict[str, float]  # photos encoded and pairs scored a second, as last measured
     report: Report
+    keep: int = KEPT_SNAPSHOTS  # this one among them
 
     @property
     def files(self) -> list[StoredFile]:
@@ -187,7 +189,8 @@ def roll_back(store: Folder) -> Release:
         except DamagedError as error:
             log.warning("Passing over snapshot %s: %s", earlier.snapshot, error)
             continue
-        release = msgspec.structs.replace(earlier, number=live + 1)
+        keep = next(sound_releases(store, [live]), earlier).keep
+        release = msgspec.structs.replace(earlier, number=live + 1, keep=keep)
         publish(store, release)
         return release
     raise BoxrecError(f"{store} has no earlier snapshot to go back to")

@@ -1,7 +1,6 @@
 """Trains a bundle ranker, in this process or on a cluster's worker."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,8 +8,8 @@ from typing import TYPE_CHECKING
 from boxrec.batch.bundles.choices import read_choices
 from boxrec.batch.bundles.model import BundleModel
 from boxrec.batch.bundles.rankers import RANKERS, Lesson, Weights, ranker
-from boxrec.batch.cluster import RayWorkers
-from boxrec.batch.workers import ClusterOptions, Worker, Workers
+from boxrec.batch.cluster import run_one
+from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.storage import Folder
 
@@ -37,11 +36,9 @@ class Fit:
 def train(folder: Folder, out: Folder, options: Options) -> BundleModel:
     if options.ranker not in RANKERS:
         raise BoxrecError(f'there is no ranker "{options.ranker}"; choose {" or ".join(RANKERS)}')
-    lesson, cluster = Lesson(*read_choices(folder), options.seed, options.epochs), options.cluster
+    lesson = Lesson(*read_choices(folder), options.seed, options.epochs)
     out.check_writable()
-    with ExitStack() as stack:
-        workers: Workers = RayWorkers(cluster, stack) if cluster.address else Worker(gpu=cluster.gpus != 0)
-        ((_, weights),) = workers.map(Fit(options.ranker), [lesson])
+    weights = run_one(options.cluster, Fit(options.ranker), lesson)
     model = BundleModel(options.ranker, lesson.choices, weights)
     model.save(out)
     return model

@@ -10,7 +10,6 @@ from boxrec.batch.model import Model, stored_model
 from boxrec.batch.nightly import guards
 from boxrec.batch.nightly.plan import Entry, Plan, Scored, make_plan
 from boxrec.batch.nightly.previous import Previous
-from boxrec.batch.nightly.retention import KEPT_SNAPSHOTS
 from boxrec.batch.photos import Photos
 from boxrec.batch.scorers import SCORERS
 from boxrec.batch.shots import Shot, shot
@@ -31,7 +30,7 @@ class Options:
     force: bool = False  # publish past the guards
     rebuild: bool = False  # trust none of the previous snapshot's tiles
     strictness: float | None = None  # None keeps the live snapshot's
-    keep: int = KEPT_SNAPSHOTS
+    keep: int | None = None  # likewise
     cluster: ClusterOptions = field(default_factory=ClusterOptions)
 
     def __post_init__(self) -> None:

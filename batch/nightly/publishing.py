@@ -20,7 +20,7 @@ from boxrec.batch.shots import shot
 from boxrec.batch.vectors import retrieval_vectors
 from boxrec.shared.features import FeatureTable
 from boxrec.shared.item_table import VECTOR_SIZE, Record, write_items
-from boxrec.shared.release import Release, Report, StoredFile, Tile, publish
+from boxrec.shared.release import KEPT_SNAPSHOTS, Release, Report, StoredFile, Tile, publish
 from boxrec.shared.slots import SLOTS
 
 PROBLEMS_KEPT = 100  # in the manifest, which every server reads
@@ -102,6 +102,7 @@ def publish_night(night: Night, work: Work) -> tuple[Release, Report]:
         unreadable=work.photos.unreadable,
         rates=night.rates() | {stage: round(done[stage] / work.seconds[stage], 1) for stage in timed},
         report=msgspec.structs.replace(report, problems=report.problems[:PROBLEMS_KEPT]),
+        keep=night.options.keep or (last.keep if last else KEPT_SNAPSHOTS),
     )
     publish(night.store, release)
     return release, report

@@ -12,7 +12,6 @@ from boxrec.shared.release import Release, ancestors, generation, read_release, 
 from boxrec.shared.snapshot import LocalFiles
 from boxrec.shared.storage import Folder
 
-KEPT_SNAPSHOTS = 7
 FEATURES_EVERY = 10  # releases
 UNUSED_AGE = timedelta(days=30)  # a photo that left the catalogue may come back
 RUNNING_AGE = timedelta(days=2)  # no run lasts this long

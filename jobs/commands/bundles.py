@@ -29,7 +29,7 @@ def bundles() -> None:
 @click.option("--ranker", help="blend (the default) or dam (the paper's).")
 @click.option("--epochs", type=click.IntRange(1), help="At most. Each ranker has a default.")
 @_seed
-@options.batch
+@options.cluster
 def train(folder: "Folder", out: "Folder", **given: Any) -> None:
     """Learn from a folder with bundle-items.csv, user-items.csv, train.csv and perhaps valid.csv."""
     from boxrec.batch.bundles import training
@@ -38,9 +38,6 @@ def train(folder: "Folder", out: "Folder", **given: Any) -> None:
         model = training.train(folder, out, training.Options(**options.with_cluster(given)))
     users, listed = len(model.choices.users), len(model.choices.bundles)
     click.echo(f"Wrote the {model.ranker} ranker, for {users:,} users and {listed:,} bundles, to {out}.")
-
-
-train.params = [option for option in train.params if option.name != "allowed_hosts"]  # it reads no photos
 
 
 @bundles.command()

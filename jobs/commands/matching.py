@@ -39,7 +39,8 @@ MOST_DRAWN = 120  # pairs on one sheet
 @click.option("--tune-epochs", type=click.IntRange(1), default=2, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
 @options.catalogue_settings
-@options.batch
+@options.allowed_hosts
+@options.cluster
 def train(catalogue: str, labels: tuple[str, ...], store: "Folder", out: "Folder", **given: Any) -> None:
     """Learn which items go together."""
     from boxrec.batch import training

@@ -29,10 +29,15 @@ if TYPE_CHECKING:
     type=click.FloatRange(0, 1),
     help="From 0, for more outfits, to 1, for safer ones. Later nights keep it.  [default: 0.5]",
 )
-@click.option("--keep", type=click.IntRange(2), help="Snapshots to keep for rollbacks.  [default: 7]")
+@click.option(
+    "--keep",
+    type=click.IntRange(2),
+    help="Snapshots to keep for rollbacks, on later nights too.  [default: 7]",
+)
 @options.catalogue_settings
 @options.as_json
-@options.batch
+@options.allowed_hosts
+@options.cluster
 def refresh(catalogue: str, store: "Folder", dry_run: bool, as_json: bool, **given: Any) -> None:
     """Encode and score what is new, and publish a snapshot."""
     from boxrec.batch.nightly.forecast import forecast

@@ -49,7 +49,15 @@ def catalogue_settings(command: Callable[..., None]) -> Callable[..., None]:
     return with_settings
 
 
-def batch(command: Command) -> Command:
+allowed_hosts = click.option(
+    "--allow-host",
+    "allowed_hosts",
+    multiple=True,
+    help="An internal host that photos may come from. Repeats.",
+)
+
+
+def cluster(command: Command) -> Command:
     for option in (
         click.option(
             "--wait",
@@ -61,12 +69,6 @@ def batch(command: Command) -> Command:
         click.option("--gpus", type=click.IntRange(0), help="Wait for at least this many GPUs. 0 uses none."),
         click.option(
             "--address", envvar="RAY_ADDRESS", help="A Ray cluster. Without one, Ray runs embedded."
-        ),
-        click.option(
-            "--allow-host",
-            "allowed_hosts",
-            multiple=True,
-            help="An internal host that photos may come from. Repeats.",
         ),
     ):
         command = option(command)

@@ -19,6 +19,8 @@ import pytest
 
 from boxrec import BoxrecError
 from boxrec.batch import cluster
+from boxrec.batch.bundles.listing import listed
+from boxrec.batch.bundles.model import BundleModel
 from boxrec.batch.embedded import private_environment
 from boxrec.batch.workers import ClusterOptions
 from boxrec.shared.slots import SLOT_PAIRS
@@ -151,6 +153,18 @@ def test_a_job_on_two_nodes_and_s3_survives_a_killed_worker(shop, bucket, encode
         assert "A worker died" in output_of(job)
         shop.refresh(model="s3://shop/model", force=True)
         assert largest_gap(Snapshot.live(store), shop.snapshot()) <= 1
+
+        history = {
+            "bundle-items": "bundle_id,item_id",
+            "user-items": "user_id,item_id",
+            "train": "user_id,bundle_id",
+        }
+        for name, header in history.items():
+            Folder.at("s3://shop/history").write(f"{name}.csv", f"{header}\n1,1\n2,2\n".encode())
+        output_of(submit(*BOXREC, "bundles", "train", "s3://shop/history", "--out", "s3://shop/ranker"))
+        assert b"".join(listed(BundleModel.load(Folder.at("s3://shop/ranker")), 1, ["1"])).endswith(
+            b"1,1,2\n"
+        )
 
         arguments = ("refresh", catalogue, "--store", store, "--address", address)
         refused = run(*arguments, "--rebuild", "--gpus", 2, "--wait", 1, env=environment, succeeds=False)

@@ -134,5 +134,5 @@ def test_retention_spares_what_a_server_is_reading(shop, monkeypatch):
             shop.refresh(keep=2)
         assert sorted(path.stem for path in shop.store.glob("releases/*")) == ["1", "3", "4"]
         assert list(shop.store.glob("items/1-*"))
-    shop.refresh(keep=2)
+    shop.refresh()
     assert sorted(path.name[0] for path in shop.store.glob("items/*.lance")) == ["4", "5"]
