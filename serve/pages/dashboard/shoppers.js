@@ -1,9 +1,10 @@
 // The panels about what shoppers got and did.
 
-import { counted, figures, number, percent, table } from "../desk/figures.js";
+import { figures, number, percent, table } from "../desk/figures.js";
 import { h } from "../dom.js";
 import { money } from "../money.js";
 import { empty } from "../notices.js";
+import { counted } from "../words.js";
 import { bars, intervals, pairedColumns } from "./plots.js";
 
 const CAUSES = {

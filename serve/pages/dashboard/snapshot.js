@@ -1,14 +1,14 @@
 // The panels about what is being served.
 
-import { counted, figures, listed, number, table } from "../desk/figures.js";
+import { figures, number, table } from "../desk/figures.js";
 import { h, link } from "../dom.js";
 import { photo } from "../look.js";
 import { empty } from "../notices.js";
+import { SLOTS, counted, listed } from "../words.js";
 
 const HOUR = 3600;
 const OVERDUE = 36 * HOUR;
 const PROBLEMS_OPEN = 5;
-const PLURALS = { top: "tops", bottom: "bottoms", shoes: "shoes", dress: "dresses" };
 
 const when = (moment) => new Date(moment).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 const banner = (text) => h("p", { class: "banner" }, text);
@@ -61,7 +61,7 @@ export function unmatched({ found, items }, { offset, count }, turn) {
       photo(item, ""),
       link(item.url, {}, item.title),
       h("span", { class: "muted" }, item.id),
-      h("span", { class: "alarm" }, `Matches no ${listed(lacks.map((slot) => PLURALS[slot]), "disjunction")}`),
+      h("span", { class: "alarm" }, `Matches no ${listed(lacks.map((slot) => SLOTS[slot].toLowerCase()), "disjunction")}`),
     );
   const page = (name, start) =>
     h("button", { disabled: start < 0 || start >= found, onclick: () => turn(start) }, name);

@@ -3,8 +3,8 @@
 import { address } from "../api.js";
 import { fill, h } from "../dom.js";
 import { empty, loading } from "../notices.js";
+import { counted, listed } from "../words.js";
 import { Agreement } from "./agreement.js";
-import { counted, listed } from "./figures.js";
 import { Outbox } from "./outbox.js";
 import { Sheet } from "./sheet.js";
 import { admin, advice, ask, failure, unlocked, work } from "./staff.js";

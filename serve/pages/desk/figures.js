@@ -3,8 +3,6 @@
 import { h } from "../dom.js";
 
 export const number = (value) => value.toLocaleString();
-export const counted = (count, noun, plural = `${noun}s`) => `${number(count)} ${count === 1 ? noun : plural}`;
-export const listed = (words, type) => new Intl.ListFormat("en-GB", { type }).format(words);
 
 export function percent(share, digits = 0) {
   return share?.toLocaleString(undefined, { style: "percent", maximumFractionDigits: digits }) ?? "–";

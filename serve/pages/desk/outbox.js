@@ -1,6 +1,7 @@
 // Judgements and undos stay in the browser until the server has them. Each has an id, so none counts twice.
 
 import { address } from "../api.js";
+import { randomId } from "../feedback.js";
 import { admin } from "./staff.js";
 
 const KEPT = `boxrec outbox ${address("/")} `;
@@ -23,7 +24,7 @@ export class Outbox {
 
   /** Gives the judgement's id. */
   judge(judgement) {
-    const id = crypto.getRandomValues(new Uint32Array(4)).join("-"); // randomUUID needs https
+    const id = randomId();
     this.#post({ id, judgement });
     return id;
   }

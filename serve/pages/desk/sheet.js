@@ -2,13 +2,13 @@
 
 import { fill, h, svg } from "../dom.js";
 import { look, photo } from "../look.js";
+import { capitalised } from "../words.js";
 
 const SLOTS = ["top", "bottom", "shoes"];
 const ROWS = [...SLOTS, "outfit"];
 const STAR = "M12 2.8l2.7 6.1 6.6.6-5 4.4 1.5 6.5L12 17l-5.8 3.4 1.5-6.5-5-4.4 6.6-.6z";
 const LEAST_GOOD = 3;
 
-const capital = (word) => word[0].toUpperCase() + word.slice(1);
 const key = (name) => h("kbd", { "aria-hidden": true }, name);
 
 export class Sheet {
@@ -125,7 +125,7 @@ function skipButton(onclick) {
 
 function occasionRow(occasions, chosen) {
   const chip = (value) =>
-    h("label", { class: "chip" }, h("input", { type: "radio", name: "occasion", value, checked: value === chosen }), capital(value));
+    h("label", { class: "chip" }, h("input", { type: "radio", name: "occasion", value, checked: value === chosen }), capitalised(value));
   return h(
     "fieldset",
     { class: "occasion" },
@@ -146,8 +146,8 @@ function starRow(name, checked) {
   return h(
     "div",
     { class: `mark ${name}` },
-    h("span", { id: `${name}-stars` }, capital(name)),
+    h("span", { id: `${name}-stars` }, capitalised(name)),
     h("div", { class: "stars", role: "radiogroup", "aria-labelledby": `${name}-stars` }, [1, 2, 3, 4, 5].map(star)),
-    SLOTS.includes(name) ? h("label", { class: "chip" }, box, "Mismatch", key(capital(name)[0])) : key("1–5"),
+    SLOTS.includes(name) ? h("label", { class: "chip" }, box, "Mismatch", key(capitalised(name)[0])) : key("1–5"),
   );
 }

@@ -4,6 +4,7 @@ import { call, newest } from "../api.js";
 import { fill, h } from "../dom.js";
 import { money } from "../money.js";
 import { loading } from "../notices.js";
+import { audienceName, counted } from "../words.js";
 import { budgetControl } from "./budget.js";
 import { boxRequest } from "./choices.js";
 import { edits } from "./edits.js";
@@ -11,7 +12,6 @@ import { noBox } from "./nobox.js";
 import { outfitList } from "./outfits.js";
 import { button, heading, trouble } from "./parts.js";
 import { pieceList } from "./pieces.js";
-import { audienceName, counted } from "./words.js";
 
 export function boxStep(page, shop) {
   const latest = newest();

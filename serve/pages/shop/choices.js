@@ -1,6 +1,6 @@
 // All that a shopper has chosen: how the address holds it, and the request that it makes.
 
-import { SLOTS } from "./words.js";
+import { SLOTS } from "../words.js";
 
 export const EXTRAS = ["dress", "outerwear", "bag"];
 export const NO_LIMIT = 1e13; // the API's largest amount

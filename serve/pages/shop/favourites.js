@@ -4,9 +4,9 @@ import { call, newest } from "../api.js";
 import { fill, h } from "../dom.js";
 import { money } from "../money.js";
 import { empty } from "../notices.js";
+import { SLOTS } from "../words.js";
 import { EXTRAS, filters, toggled } from "./choices.js";
 import { button, caption, icon, itemCard, keyedList, question, toast, trouble } from "./parts.js";
-import { SLOTS } from "./words.js";
 
 const SHOWN = 8;
 const MOST_SEEN = 1000;

@@ -2,10 +2,10 @@
 
 import { h } from "../dom.js";
 import { money } from "../money.js";
+import { SLOTS } from "../words.js";
 import { budgetControl } from "./budget.js";
 import { EXTRAS, NO_LIMIT, hasSeparates, slotsInPlay, toggled } from "./choices.js";
 import { button, chip, chips, icon, keyedList, question } from "./parts.js";
-import { SLOTS } from "./words.js";
 
 export function fitStep(page, shop) {
   const budget = budgetControl(page, shop);

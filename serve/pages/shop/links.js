@@ -1,9 +1,9 @@
 // A link may name items that have since sold out or left the shop.
 
 import { call } from "../api.js";
+import { counted } from "../words.js";
 import { toAddress } from "./choices.js";
 import { toast } from "./parts.js";
-import { counted } from "./words.js";
 
 /** Looks up those of the address's items that the page has not met, and drops what cannot be used. */
 export async function meetItems(page) {

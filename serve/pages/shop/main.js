@@ -3,6 +3,7 @@
 import { call, newest } from "../api.js";
 import { fill, h } from "../dom.js";
 import { empty } from "../notices.js";
+import { SLOTS } from "../words.js";
 import { boxStep } from "./box.js";
 import { fromAddress, toAddress } from "./choices.js";
 import { favouritesStep } from "./favourites.js";
@@ -10,7 +11,6 @@ import { fitStep } from "./fit.js";
 import { meetItems } from "./links.js";
 import { startAgain, trouble } from "./parts.js";
 import { startStep } from "./start.js";
-import { SLOTS } from "./words.js";
 
 const NAMES = { start: "Start", ...SLOTS, fit: "Sizes and budget", box: "Your box" };
 const STEPS = { start: startStep, fit: fitStep, box: boxStep };

@@ -2,9 +2,9 @@
 
 import { money } from "../money.js";
 import { empty } from "../notices.js";
+import { capitalised, listed } from "../words.js";
 import { toggled } from "./choices.js";
 import { button, startAgain } from "./parts.js";
-import { capitalised } from "./words.js";
 
 // For each field of an answer's `retry`: what is in the way, what to do about it, and the choices that do it.
 const REMEDIES = {
@@ -46,7 +46,7 @@ export function noBox({ retry, currency }, page) {
     return empty("Nothing goes together just now", advice, startAgain("primary"));
   }
   const column = (place) => remedies.map((remedy) => remedy[place]);
-  const action = new Intl.ListFormat("en-GB").format(column(1));
+  const action = listed(column(1));
   return empty(
     "Nearly there",
     column(0).join(" "),

@@ -3,9 +3,9 @@
 import { fill, h, link } from "../dom.js";
 import { photo } from "../look.js";
 import { money } from "../money.js";
+import { SLOTS, counted } from "../words.js";
 import { opinionButtons } from "./opinions.js";
 import { keyedList } from "./parts.js";
-import { SLOTS, counted } from "./words.js";
 
 const ORDER = Object.keys(SLOTS);
 

@@ -3,9 +3,9 @@
 import { call, newest } from "../api.js";
 import { fill, h } from "../dom.js";
 import { photo } from "../look.js";
+import { audienceName, capitalised } from "../words.js";
 import { filters, fromAddress } from "./choices.js";
 import { button, chip, chips, heading, icon } from "./parts.js";
-import { audienceName, capitalised } from "./words.js";
 
 const PROMISE = "Show us what you like and set a budget. We find the pieces that go together in most ways.";
 const MOST_OCCASIONS = 12;

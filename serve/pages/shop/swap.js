@@ -5,9 +5,9 @@ import { fill, h } from "../dom.js";
 import { photo } from "../look.js";
 import { money } from "../money.js";
 import { empty, loading } from "../notices.js";
+import { counted } from "../words.js";
 import { NO_LIMIT } from "./choices.js";
 import { button, caption, icon, itemCard, trouble } from "./parts.js";
-import { counted } from "./words.js";
 
 const SHOWN = 8;
 const STRETCH = 1.5; // times the piece's price, by which a swap may go over the budget

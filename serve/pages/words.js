@@ -1,4 +1,4 @@
-// What the page calls things.
+// What the pages call things.
 
 export const SLOTS = {
   top: "Tops",
@@ -17,8 +17,12 @@ export function audienceName({ gender, age_group }, audiences) {
   return byGender ? AUDIENCES[gender][age_group] : capitalised(age_group);
 }
 
-export function counted(count, noun) {
-  return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count, noun, plural = `${noun}s`) {
+  return `${count.toLocaleString()} ${count === 1 ? noun : plural}`;
+}
+
+export function listed(words, type) {
+  return new Intl.ListFormat("en-GB", { type }).format(words);
 }
 
 export function capitalised(text) {
