@@ -11,19 +11,22 @@ import { admin, advice, ask, failure, unlocked, work } from "./staff.js";
 
 const NAME = "boxrec stylist";
 const IN_HAND = 3;
+const MOST_UNDONE = 50; // after a reload
 const MOST_SKIPPED = 200; // the server's limit
 const KEYS = "1 to 5 set the outlined stars, and ↑ and ↓ move to another row. A piece has the outfit’s stars until you rate it.";
 
 await unlocked();
 if (!sessionStorage.getItem(NAME)) await askForName();
 const annotator = sessionStorage.getItem(NAME);
+const DONE = `boxrec done ${address("/")} ${annotator}`;
 
 const outbox = new Outbox({ saved, delayed, refused });
 const agreement = new Agreement(() => outbox.send());
 const hand = []; // questions, the first of which is on show
-const done = []; // this tab's judgements, for undo
+const done = JSON.parse(sessionStorage.getItem(DONE)) ?? []; // this tab's judgements, for undo
 let met = unsent(); // outfits that the server should not send again
-let occasions, sheet, dealing;
+let occasions = [];
+let sheet, dealing;
 
 const stage = h("div");
 const news = h("p", { class: "muted", role: "status" });
@@ -61,6 +64,7 @@ function show(draft) {
   fill(stage, sheet?.form ?? loading("Choosing an outfit…"));
   sheet?.focus();
   undoButton.disabled = !done.length;
+  sessionStorage.setItem(DONE, JSON.stringify(done.slice(-MOST_UNDONE)));
   if (hand.length < IN_HAND) deal();
 }
 
@@ -110,6 +114,7 @@ function undo() {
   const { id, question, draft } = done.pop();
   outbox.undo(id);
   hand.unshift(question);
+  met.push(question.items.map((item) => item.id));
   fill(news, "Taken back. Judge it again, or skip it.");
   show(draft);
 }
@@ -123,10 +128,13 @@ function press(event) {
 
 function saved({ id, judgement }, answer) {
   if (judgement && id === done.at(-1)?.id) fill(news, `Saved as ${answer.good ? "good" : "rejected"}. `, opinions(answer));
-  if (!outbox.letters.length) {
-    fill(backlog);
-    agreement.refresh();
-  }
+  catchUp();
+}
+
+function catchUp() {
+  if (outbox.letters.length) return;
+  fill(backlog);
+  agreement.refresh();
 }
 
 function opinions({ good, others }) {
@@ -144,4 +152,5 @@ function delayed(refusal) {
 
 function refused({ message }) {
   fill(news, h("span", { class: "alarm" }, `One judgement no longer fits the catalogue (${message}). Go on with the next.`));
+  catchUp();
 }

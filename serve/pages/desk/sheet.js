@@ -82,7 +82,7 @@ export class Sheet {
   }
 
   #nextOccasion() {
-    const occasions = [...this.form.elements.occasion];
+    const occasions = [...this.form.querySelectorAll("[name=occasion]")];
     return occasions[(occasions.findIndex((one) => one.checked) + 1) % occasions.length];
   }
 

@@ -16,8 +16,9 @@ const gate = document.getElementById("gate");
 const lock = document.getElementById("lock");
 let asking;
 
+// The name goes with the key, or the next stylist at this tab would judge under it.
 lock.addEventListener("click", () => {
-  sessionStorage.removeItem(KEPT);
+  for (const name of Object.keys(sessionStorage)) if (name.startsWith("boxrec ")) sessionStorage.removeItem(name);
   location.reload();
 });
 
@@ -29,7 +30,7 @@ export async function unlocked(complaint = "") {
 
 /** `call`, with the key. If that is refused, it asks for another and calls again. */
 export async function admin(path, options) {
-  await unlocked();
+  if (!sessionStorage.getItem(KEPT)) await unlocked();
   const key = sessionStorage.getItem(KEPT);
   try {
     return await call(path, { ...options, key });
