@@ -43,7 +43,10 @@ def test_a_stylist_judges_by_keyboard_and_undoes(page, site):
     assert occasion != page.locator("[name=occasion][checked]").input_value()
     check_page(page)
     press(page, "Enter")
-    undone = press(page, "t 1 Enter u")
+    undone = press(page, "t 1 Enter")
+    expect(page.get_by_text("Saved as rejected")).to_be_visible()
+    page.reload()
+    press(page, "u")
     assert on_show(page) == undone != skipped
     expect(page.get_by_label("Mismatch: top")).to_be_checked()
     press(page, "t 5 Enter")
@@ -107,8 +110,20 @@ def test_each_dead_end_says_what_to_do(page, site, shop):
     press(page, "4 Enter")
     answer(page, "Admin key", KEY)
     expect(page.get_by_text("Saved as good")).to_be_visible()
+
+    held = []
+    page.route("**/v1/judgements/*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/judgements/*"):
+        press(page, "5 Enter")
+    page.get_by_role("button", name="Change").click()
+    with page.expect_response("**/v1/reports/agreement"):
+        held[0].continue_()
+    page.get_by_label("Your name").clear()
+    page.keyboard.type("Sunita")  # S, U, N and T are keys of the desk
+    expect(page.get_by_label("Your name")).to_have_value("Sunita")
     page.get_by_role("button", name="Lock").click()
-    expect(page.get_by_label("Admin key")).to_be_visible()
+    answer(page, "Admin key", KEY)
+    expect(page.get_by_label("Your name")).to_be_visible()
     forgive_failed_calls(page)
 
 

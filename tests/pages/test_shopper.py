@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.browsing import SCREENS, check_page, press, refuse
+from tests.pages.browsing import SCREENS, check_page, press, refuse, site_of
 from tests.pages.mock_shop import TITLES, URLS
 
 CASUAL = {"gender": "women", "occasion": "casual"}
@@ -160,7 +160,18 @@ def test_opinions_reach_the_shop_even_while_it_holds_visitors_out(page, odd_site
     assert f"{','.join(box['outfits'][0]['items'])},1," in odd_site.admin("GET", "/v1/labels/outfits")
     assert chosen(page)["unwanted"] == pieces(page)[:1]
     page.reload()
-    expect(button(page.locator(".outfit").first, "Like")).to_have_attribute("aria-pressed", "true")
+    like, dislike = (button(page.locator(".outfit").first, name) for name in ("Like", "Dislike"))
+    expect(like).to_have_attribute("aria-pressed", "true")
+
+    held = []
+    page.route("**/v1/feedback", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/feedback"):
+        like.click()
+    dislike.click()
+    with page.expect_response("**/v1/feedback") as first:
+        held[0].continue_()
+    assert first.value.request.post_data_json[0]["kind"] == "like"
+    expect(dislike).to_have_attribute("aria-pressed", "true")
 
 
 def test_the_box_follows_a_drag_and_a_slow_answer_never_replaces_a_newer_one(page, site):
@@ -216,10 +227,24 @@ def test_loading_failed_and_empty_states_lead_on_to_a_box(page, site):
 
 def test_an_old_or_mistyped_link_still_gives_a_box(page, site):
     nonsense = {"budget": "lots", "age": "old", "price.top": "9-1", "liked": "gone", "owned": "gone"}
-    open_box(page, site, kept="top-020", pieces=["top-020", "gone"], **nonsense)
+    open_box(page, site, kept="top-020", pieces=["top-020", "gone"], **nonsense, **{"size.top": ""})
     usual = site.post("/v1/overview", json=CASUAL).json()["budget"]["usual"]
     expect_box(page, site.box(budget=usual, **CASUAL), usual)
     expect(page.locator("#toast")).to_contain_text("2 pieces of this box sold out")
+    open_box(page, site, occasion="moon landing")
+    expect_box(page, site.box(budget=300, gender="women"), 300)
+
+
+def test_a_disliked_or_sold_out_piece_is_no_longer_kept(page, shop):
+    with site_of(shop.store) as site:
+        kept = [item["id"] for item in site.box(budget=300, **CASUAL)["items"]][:3]
+        open_box(page, site, kept=kept)
+        button(page.locator(".piece", has=page.locator(f"[value={kept[0]}]")), "Dislike").click()
+        site.restock({"id": kept[1], "stock": 0})
+        page.get_by_label("Budget, EUR").fill("310")
+        page.keyboard.press("Enter")
+        expect_box(page, site.box(budget=310, include=kept[2:], exclude=kept[:1], **CASUAL), 310)
+    assert chosen(page)["kept"] == kept[2:]
 
 
 def test_titles_and_addresses_stay_text(page, odd_site):

@@ -18,7 +18,8 @@ export function boxStep(page, shop) {
   const budget = budgetControl(page, shop, (amount) => load({ ...page.choices, pieces: [], budget: amount }));
   const title = heading("One moment");
   const remark = h("p", { class: "muted" });
-  const notice = h("div", {}, loading("Choosing your pieces. They will appear here."));
+  const waiting = loading("Choosing your pieces. They will appear here.");
+  const notice = h("div", {}, waiting);
   const shown = { box: null, request: null, isLoading: false };
   const outfits = outfitList(shown, () => pieces.select(null));
   const pieces = pieceList(shown, edits(page, shop, shown), outfits);
@@ -45,7 +46,7 @@ export function boxStep(page, shop) {
 
   function setLoading(isLoading) {
     shown.isLoading = isLoading;
-    for (const part of [notice, contents]) part.setAttribute("aria-busy", isLoading && Boolean(shown.box));
+    for (const part of [notice, contents]) part.setAttribute("aria-busy", isLoading && !waiting.isConnected);
   }
 
   function draw(box, amount) {
@@ -56,6 +57,7 @@ export function boxStep(page, shop) {
     contents.hidden = !box.items.length && !box.owned.length;
     outfits.draw();
     pieces.draw(page.choices);
+    if (box.retry?.include) page.recheck();
   }
 
   function fail(error) {
@@ -98,9 +100,10 @@ function headline({ items, outfits, total, currency }, budget) {
 }
 
 function remarks(box, page) {
+  const worn = box.owned.filter((item) => item.outfits.length).length;
   return [
     box.outfits.length > 0 && `That is ${money(box.cost_per_outfit, box.currency)} an outfit. `,
-    box.owned.length > 0 && `They go with ${counted(box.owned.length, "piece")} of your own. `,
+    worn > 0 && `They go with ${counted(worn, "piece")} of your own. `,
     box.notes.some(({ code }) => code === "layers") &&
       "We could not fit in all the layers that you asked for. ",
     button("quiet", () => page.go({ step: "fit" }), "Change sizes and prices"),

@@ -20,7 +20,7 @@ export function fromAddress(search) {
   for (const [name, most] of Object.entries(LISTS))
     choices[name] = [...new Set(query.getAll(name))].slice(-most);
   for (const slot of Object.keys(SLOTS)) {
-    const sizes = query.getAll(`size.${slot}`).slice(-MOST_SIZES);
+    const sizes = query.getAll(`size.${slot}`).filter(Boolean).slice(-MOST_SIZES);
     const [low, high] = (query.get(`price.${slot}`) ?? "").split("-").map((end) => Number(end || NO_LIMIT));
     if (sizes.length) choices.sizes[slot] = sizes;
     if (low < high && high <= NO_LIMIT) choices.prices[slot] = [low, high];

@@ -17,16 +17,18 @@ export function edits(page, shop, shown) {
 
   return {
     keep({ id }) {
-      note({ kept: toggled(page.choices.kept, id) });
+      note({ kept: toggled(page.choices.kept, id), unwanted: toggled(page.choices.unwanted, id, false) });
     },
     judge({ id }, kind) {
-      const { unwanted } = page.choices;
-      if (unwanted.includes(id) !== (kind === "dislike")) note({ unwanted: toggled(unwanted, id) });
+      const { kept, unwanted } = page.choices;
+      if (unwanted.includes(id) === (kind === "dislike")) return;
+      note({ unwanted: toggled(unwanted, id), kept: toggled(kept, id, false) });
     },
     own({ id }) {
       page.choose({ owned: toggled(page.choices.owned, id), kept: toggled(page.choices.kept, id, false) });
     },
     swap(item) {
+      if (shown.isLoading) return; // this box is on its way out, and may not fit the new choices
       const request = { ...terms(page.choices, shop), items: ids(), swap: item.id };
       chooseSwap(item, request, shown.box, (other, budget) => {
         const { kept, unwanted } = page.choices;

@@ -1,4 +1,4 @@
-// A link may name items that have since sold out or left the shop.
+// A link may name items or an occasion that have since sold out or left the shop.
 
 import { call } from "../api.js";
 import { counted } from "../words.js";
@@ -17,6 +17,14 @@ export async function meetItems(page) {
     unknown,
     items.filter((item) => !item.in_stock),
   );
+}
+
+/** Says whether it dropped the occasion, which it does if only that leaves the shop with no outfit. */
+export function dropsOccasion(choices, shop) {
+  if (shop.budget || !choices.occasion || !shop.occasions.length) return false;
+  history.replaceState(null, "", toAddress({ ...choices, occasion: null }));
+  toast("We have too little for that occasion, so this is for any.");
+  return true;
 }
 
 function drop(choices, unknown, soldOut) {

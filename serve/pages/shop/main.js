@@ -8,7 +8,7 @@ import { boxStep } from "./box.js";
 import { fromAddress, toAddress } from "./choices.js";
 import { favouritesStep } from "./favourites.js";
 import { fitStep } from "./fit.js";
-import { meetItems } from "./links.js";
+import { dropsOccasion, meetItems } from "./links.js";
 import { startAgain, trouble } from "./parts.js";
 import { startStep } from "./start.js";
 
@@ -34,6 +34,11 @@ const page = {
   },
   /** For a change of mind, after which the box is chosen afresh. */
   choose: (changes, isRepeat) => page.go({ pieces: [], ...changes }, isRepeat),
+  /** Asks again whether the pieces that the address names are for sale. */
+  recheck() {
+    for (const id of [...page.choices.kept, ...page.choices.pieces]) page.items.delete(id);
+    show();
+  },
   onward: (shop) => page.go({ step: steps(shop)[steps(shop).indexOf(shown.step) + 1] }),
 };
 
@@ -45,6 +50,7 @@ async function show() {
   main.setAttribute("aria-busy", Boolean(shown));
   try {
     const [shop] = await latest(Promise.all([shopFor(page.choices), meetItems(page)]));
+    if (dropsOccasion(page.choices, shop)) return show();
     if (shop.budget) draw(page.choices, shop);
     else
       halt(

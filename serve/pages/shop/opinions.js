@@ -30,6 +30,7 @@ function remember(key, kind) {
 /** A button shows as pressed once the shop has the opinion. The latest one holds. */
 export function opinionButtons(ids, name, shown, onopinion) {
   const key = JSON.stringify(ids);
+  let sending = Promise.resolve();
   const buttons = Object.entries(KINDS).map(([kind, verb]) =>
     h(
       "button",
@@ -49,8 +50,13 @@ export function opinionButtons(ids, name, shown, onopinion) {
     for (const one of buttons) one.setAttribute("aria-pressed", one.value === given);
   }
 
-  async function give(kind) {
+  /** One at a time, so that the shop has them in the order in which they were given. */
+  function give(kind) {
     onopinion?.(kind);
+    sending = sending.then(() => send(kind));
+  }
+
+  async function send(kind) {
     try {
       await report({ visitor: remembered().visitor }, kind, ids, shown.box.box_id);
     } catch {
