@@ -1,13 +1,19 @@
 // The dashboard. Each panel asks for its own report, so a slow or failed one holds up no other.
 
 import { newest } from "../api.js";
+import { chip } from "../chips.js";
 import { admin, failure, unlocked, work } from "../desk/staff.js";
 import { fill, h } from "../dom.js";
 import { loading } from "../notices.js";
 import * as shoppers from "./shoppers.js";
 import { snapshot, unmatched } from "./snapshot.js";
 
-const PERIODS = new Map([["1", "24 hours"], ["7", "7 days"], ["30", "30 days"], ["0", "All"]]);
+const PERIODS = new Map([
+  ["1", "24 hours"],
+  ["7", "7 days"],
+  ["30", "30 days"],
+  ["0", "All"],
+]);
 const UNMATCHED_SHOWN = 12;
 
 class Panel {
@@ -28,13 +34,18 @@ class Panel {
       const answer = await this.#latest(admin(`/v1/reports/${this.report}?${new URLSearchParams(query)}`));
       fill(this.#body, this.draw(answer, query));
     } catch (refusal) {
-      fill(this.#body, failure("This did not load", refusal, () => this.load(query)));
+      fill(
+        this.#body,
+        failure("This did not load", refusal, () => this.load(query)),
+      );
     }
   }
 }
 
 const live = new Panel("The live snapshot", "snapshot", snapshot);
-const lonely = new Panel("Items that match nothing", "unmatched", (answer, page) => unmatched(answer, page, turnTo));
+const lonely = new Panel("Items that match nothing", "unmatched", (answer, page) =>
+  unmatched(answer, page, turnTo),
+);
 const [empty, hits, revenue, disliked] = [
   new Panel("Empty boxes", "empty", shoppers.emptyAnswers),
   new Panel("Hit ratios", "hits", shoppers.hits),
@@ -42,8 +53,13 @@ const [empty, hits, revenue, disliked] = [
   new Panel("Disliked items in liked outfits", "disliked", shoppers.disliked),
 ];
 
-const chip = ([value, name]) => h("label", { class: "chip" }, h("input", { type: "radio", name: "days", value }), name);
-const periods = h("fieldset", { class: "row", onchange: choose }, h("legend", { class: "unseen" }, "Period"), [...PERIODS].map(chip));
+const period = ([value, name]) => chip(name, { type: "radio", name: "days", value });
+const periods = h(
+  "fieldset",
+  { class: "row", onchange: choose },
+  h("legend", { class: "unseen" }, "Period"),
+  [...PERIODS].map(period),
+);
 
 await unlocked();
 fill(

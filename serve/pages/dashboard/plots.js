@@ -34,17 +34,33 @@ export function pairedColumns(groups, names, label) {
     const [height, width] = [(value / most) * (HEIGHT - HEADROOM), 0.4 / groups.length];
     const x = (place + 0.1) / groups.length + series * width;
     return [
-      svg("rect", { class: `series-${series}`, x: share(x), y: HEIGHT - height, width: share(0.92 * width), height }),
+      svg("rect", {
+        class: `series-${series}`,
+        x: share(x),
+        y: HEIGHT - height,
+        width: share(0.92 * width),
+        height,
+      }),
       svg("text", { x: share(x + 0.46 * width), y: HEIGHT - height - 6 }, value),
     ];
   };
-  const columns = groups.map(({ values }, place) => values.map((value, series) => column(value, place, series)));
+  const columns = groups.map(({ values }, place) =>
+    values.map((value, series) => column(value, place, series)),
+  );
   return h(
     "figure",
     { class: "paired", "--groups": groups.length },
-    h("figcaption", { class: "row" }, names.map((name, series) => h("span", { class: `legend series-${series}` }, name))),
+    h(
+      "figcaption",
+      { class: "row" },
+      names.map((name, series) => h("span", { class: `legend series-${series}` }, name)),
+    ),
     svg("svg", { role: "img", "aria-label": label, height: HEIGHT }, columns),
-    h("div", { class: "under" }, groups.map(({ item }) => (item ? photo(item) : h("span", { class: "photo" })))),
+    h(
+      "div",
+      { class: "under" },
+      groups.map(({ item }) => (item ? photo(item) : h("span", { class: "photo" }))),
+    ),
   );
 }
 
@@ -55,6 +71,12 @@ function track() {
 /** Each row's name and figure are text, so its drawing adds nothing for a screen reader. */
 function ruled(rows, draw) {
   const row = (one) =>
-    h("li", {}, h("span", {}, one.name), h("span", {}, one.text), svg("svg", { "aria-hidden": true, height: 16 }, draw(one)));
+    h(
+      "li",
+      {},
+      h("span", {}, one.name),
+      h("span", {}, one.text),
+      svg("svg", { "aria-hidden": true, height: 16 }, draw(one)),
+    );
   return h("ul", { class: "ruled" }, rows.map(row));
 }

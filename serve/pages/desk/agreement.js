@@ -6,8 +6,10 @@ import { loading } from "../notices.js";
 import { figures, number, percent, table } from "./figures.js";
 import { admin, advice, failure } from "./staff.js";
 
-const ALPHA = "Agreement is how often two stylists both pass an outfit or both reject it. Alpha (Krippendorff’s) is 1 if they always do, and 0 if no more often than by chance.";
-const ALONE = "No outfit has two judgements yet. Ask a colleague to open the desk: they are shown your outfits first.";
+const ALPHA =
+  "Agreement is how often two stylists both pass an outfit or both reject it. Alpha (Krippendorff’s) is 1 if they always do, and 0 if no more often than by chance.";
+const ALONE =
+  "No outfit has two judgements yet. Ask a colleague to open the desk: they are shown your outfits first.";
 
 export class Agreement {
   #body = h("div", {}, loading("Counting the judgements…"));
@@ -16,7 +18,11 @@ export class Agreement {
 
   /** `sent` waits for the outbox, so that the file has all that it can. */
   constructor(sent) {
-    const download = h("button", { onclick: () => sent().then(() => this.#download()) }, "Download the labels");
+    const download = h(
+      "button",
+      { onclick: () => sent().then(() => this.#download()) },
+      "Download the labels",
+    );
     const heading = h("header", {}, h("h2", {}, "Agreement"), download);
     this.section = h("section", { class: "panel" }, heading, this.#complaint, this.#body);
   }
@@ -25,7 +31,10 @@ export class Agreement {
     try {
       fill(this.#body, report(await this.#latest(admin("/v1/reports/agreement"))));
     } catch (refusal) {
-      fill(this.#body, failure("The agreement did not load", refusal, () => this.refresh()));
+      fill(
+        this.#body,
+        failure("The agreement did not load", refusal, () => this.refresh()),
+      );
     }
   }
 

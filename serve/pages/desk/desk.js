@@ -13,7 +13,8 @@ const NAME = "boxrec stylist";
 const IN_HAND = 3;
 const MOST_UNDONE = 50; // after a reload
 const MOST_SKIPPED = 200; // the server's limit
-const KEYS = "1 to 5 set the outlined stars, and ↑ and ↓ move to another row. A piece has the outfit’s stars until you rate it.";
+const KEYS =
+  "1 to 5 set the outlined stars, and ↑ and ↓ move to another row. A piece has the outfit’s stars until you rate it.";
 
 await unlocked();
 if (!sessionStorage.getItem(NAME)) await askForName();
@@ -31,11 +32,25 @@ let sheet, dealing;
 const stage = h("div");
 const news = h("p", { class: "muted", role: "status" });
 const backlog = h("div", { class: "banner", role: "alert" });
-const undoButton = h("button", { class: "quiet", disabled: true, onclick: undo }, "Undo", h("kbd", { "aria-hidden": true }, "U"));
-const rename = h("button", { class: "quiet", onclick: () => askForName().then(() => location.reload()) }, "Change");
+const undoButton = h(
+  "button",
+  { class: "quiet", disabled: true, onclick: undo },
+  "Undo",
+  h("kbd", { "aria-hidden": true }, "U"),
+);
+const rename = h(
+  "button",
+  { class: "quiet", onclick: () => askForName().then(() => location.reload()) },
+  "Change",
+);
 fill(
   work,
-  h("header", { class: "title" }, h("h1", {}, "Does it go together?"), h("p", { class: "muted" }, `Judging as ${annotator} `, rename)),
+  h(
+    "header",
+    { class: "title" },
+    h("h1", {}, "Does it go together?"),
+    h("p", { class: "muted" }, `Judging as ${annotator} `, rename),
+  ),
   backlog,
   stage,
   h("div", { class: "last" }, undoButton, news, h("p", { class: "muted keys" }, KEYS)),
@@ -49,7 +64,12 @@ agreement.refresh();
 
 function askForName() {
   const text = "Use the same name each time, so that you are never asked about an outfit twice.";
-  const field = { maxlength: 60, pattern: ".*\\S.*", autocomplete: "name", value: localStorage.getItem(NAME) };
+  const field = {
+    maxlength: 60,
+    pattern: ".*\\S.*",
+    autocomplete: "name",
+    value: localStorage.getItem(NAME),
+  };
   return ask({ title: "Who is judging?", text, label: "Your name", field }, (name) => {
     for (const storage of [sessionStorage, localStorage]) storage.setItem(NAME, name);
   });
@@ -94,7 +114,8 @@ function finished() {
     met = unsent();
     show();
   };
-  const advice = "The desk asks about a top, a bottom and shoes that are for sale together, and has none that you have not seen. Download the labels to train on, and come back after the next refresh.";
+  const advice =
+    "The desk asks about a top, a bottom and shoes that are for sale together, and has none that you have not seen. Download the labels to train on, and come back after the next refresh.";
   return empty("Nothing left to judge", advice, h("button", { onclick }, "Look again, at skipped ones too"));
 }
 
@@ -127,7 +148,8 @@ function press(event) {
 }
 
 function saved({ id, judgement }, answer) {
-  if (judgement && id === done.at(-1)?.id) fill(news, `Saved as ${answer.good ? "good" : "rejected"}. `, opinions(answer));
+  if (judgement && id === done.at(-1)?.id)
+    fill(news, `Saved as ${answer.good ? "good" : "rejected"}. `, opinions(answer));
   catchUp();
 }
 
@@ -146,11 +168,22 @@ function opinions({ good, others }) {
 
 function delayed(refusal) {
   const waiting = `Not saved yet: ${counted(outbox.letters.length, "change")}, kept in this browser and sent again every few seconds.`;
-  fill(backlog, h("p", {}, `${waiting} ${advice(refusal)}`), h("button", { onclick: () => outbox.send() }, "Send now"));
+  fill(
+    backlog,
+    h("p", {}, `${waiting} ${advice(refusal)}`),
+    h("button", { onclick: () => outbox.send() }, "Send now"),
+  );
   fill(news);
 }
 
 function refused({ message }) {
-  fill(news, h("span", { class: "alarm" }, `One judgement no longer fits the catalogue (${message}). Go on with the next.`));
+  fill(
+    news,
+    h(
+      "span",
+      { class: "alarm" },
+      `One judgement no longer fits the catalogue (${message}). Go on with the next.`,
+    ),
+  );
   catchUp();
 }

@@ -17,12 +17,25 @@ export function figures(...pairs) {
 /** The first cell of each row heads it. */
 export function table(caption, headings, rows) {
   const row = ([first, ...rest]) =>
-    h("tr", {}, h("th", { scope: "row" }, first), rest.map((cell) => h("td", {}, cell)));
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, first),
+      rest.map((cell) => h("td", {}, cell)),
+    );
   return h(
     "table",
     {},
     h("caption", { class: "unseen" }, caption),
-    h("thead", {}, h("tr", {}, headings.map((heading) => h("th", { scope: "col", class: "eyebrow" }, heading)))),
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        headings.map((heading) => h("th", { scope: "col", class: "eyebrow" }, heading)),
+      ),
+    ),
     h("tbody", {}, rows.map(row)),
   );
 }

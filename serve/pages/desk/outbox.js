@@ -40,15 +40,21 @@ export class Outbox {
   }
 
   #post(letter) {
-    localStorage.setItem(`${KEPT}${Date.now()} ${letter.id} ${letter.judgement ? "" : "undo"}`, JSON.stringify(letter));
+    localStorage.setItem(
+      `${KEPT}${Date.now()} ${letter.id} ${letter.judgement ? "" : "undo"}`,
+      JSON.stringify(letter),
+    );
     this.send();
   }
 
   async #sendAll() {
-    for (let letter; ([letter] = this.letters), letter; ) {
+    for (let letter; ([letter] = this.letters), letter;) {
       const { name, id, judgement } = letter;
       try {
-        const answer = await admin(`/v1/judgements/${id}`, { method: judgement ? "PUT" : "DELETE", body: judgement });
+        const answer = await admin(`/v1/judgements/${id}`, {
+          method: judgement ? "PUT" : "DELETE",
+          body: judgement,
+        });
         localStorage.removeItem(name);
         this.listeners.saved(letter, answer);
       } catch (refusal) {

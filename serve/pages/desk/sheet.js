@@ -1,5 +1,6 @@
 // The form for one outfit: stars for each piece and for the whole, the mismatches, and the occasion.
 
+import { chip, chips } from "../chips.js";
 import { fill, h, svg } from "../dom.js";
 import { look, photo } from "../look.js";
 import { capitalised } from "../words.js";
@@ -27,7 +28,12 @@ export class Sheet {
     };
     this.form = h(
       "form",
-      { class: "sheet", "aria-label": "Judgement", onsubmit, onchange: ({ target }) => this.#changed(target) },
+      {
+        class: "sheet",
+        "aria-label": "Judgement",
+        onsubmit,
+        onchange: ({ target }) => this.#changed(target),
+      },
       look(question.items, (item) => h("figure", { "data-slot": item.slot }, photo(item, ""), caption(item))),
       h(
         "div",
@@ -112,7 +118,9 @@ function meaning(mismatch, rating) {
   if (mismatch.length > 1) return "No two of these pieces go together.";
   if (mismatch.length) return `The other two go together, but not with the ${mismatch[0]}.`;
   if (!rating) return "Mark any piece that does not belong, and rate the outfit.";
-  return rating >= LEAST_GOOD ? "These three go together." : "A poor outfit. Mark the piece at fault to keep it out of boxes.";
+  return rating >= LEAST_GOOD
+    ? "These three go together."
+    : "A poor outfit. Mark the piece at fault to keep it out of boxes.";
 }
 
 function caption({ slot, title }) {
@@ -124,14 +132,9 @@ function skipButton(onclick) {
 }
 
 function occasionRow(occasions, chosen) {
-  const chip = (value) =>
-    h("label", { class: "chip" }, h("input", { type: "radio", name: "occasion", value, checked: value === chosen }), capitalised(value));
-  return h(
-    "fieldset",
-    { class: "occasion" },
-    h("legend", { class: "eyebrow" }, "Occasion", key("O")),
-    h("div", { class: "row" }, occasions.map(chip)),
-  );
+  const option = (value) =>
+    chip(capitalised(value), { type: "radio", name: "occasion", value, checked: value === chosen });
+  return chips(["Occasion", key("O")], occasions.map(option), { class: "occasion" });
 }
 
 function starRow(name, checked) {
@@ -142,12 +145,16 @@ function starRow(name, checked) {
       h("input", { type: "radio", name, value, "aria-label": `${value} of 5 stars` }),
       svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: STAR })),
     );
-  const box = h("input", { type: "checkbox", name: "mismatch", value: name, checked, "aria-label": `Mismatch: ${name}` });
+  const box = { name: "mismatch", value: name, checked, "aria-label": `Mismatch: ${name}` };
   return h(
     "div",
     { class: `mark ${name}` },
     h("span", { id: `${name}-stars` }, capitalised(name)),
-    h("div", { class: "stars", role: "radiogroup", "aria-labelledby": `${name}-stars` }, [1, 2, 3, 4, 5].map(star)),
-    SLOTS.includes(name) ? h("label", { class: "chip" }, box, "Mismatch", key(capitalised(name)[0])) : key("1–5"),
+    h(
+      "div",
+      { class: "stars", role: "radiogroup", "aria-labelledby": `${name}-stars` },
+      [1, 2, 3, 4, 5].map(star),
+    ),
+    SLOTS.includes(name) ? chip(["Mismatch", key(capitalised(name)[0])], box) : key("1–5"),
   );
 }

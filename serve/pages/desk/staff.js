@@ -18,7 +18,8 @@ let asking;
 
 // The name goes with the key, or the next stylist at this tab would judge under it.
 lock.addEventListener("click", () => {
-  for (const name of Object.keys(sessionStorage)) if (name.startsWith("boxrec ")) sessionStorage.removeItem(name);
+  for (const name of Object.keys(sessionStorage))
+    if (name.startsWith("boxrec ")) sessionStorage.removeItem(name);
   location.reload();
 });
 
@@ -82,7 +83,9 @@ function askForKey(complaint) {
 }
 
 export function advice(refusal) {
-  return ADVICE[refusal.status] ?? `The server said: ${refusal.message}. If that lasts, tell whoever runs it.`;
+  return (
+    ADVICE[refusal.status] ?? `The server said: ${refusal.message}. If that lasts, tell whoever runs it.`
+  );
 }
 
 export function failure(title, refusal, retry) {

@@ -1,11 +1,12 @@
 // The last step before the box: sizes, price ranges and the budget.
 
+import { chip, chips } from "../chips.js";
 import { h } from "../dom.js";
 import { money } from "../money.js";
 import { SLOTS } from "../words.js";
 import { budgetControl } from "./budget.js";
 import { EXTRAS, NO_LIMIT, hasSeparates, slotsInPlay, toggled } from "./choices.js";
-import { button, chip, chips, icon, keyedList, question } from "./parts.js";
+import { button, icon, keyedList, question } from "./parts.js";
 
 export function fitStep(page, shop) {
   const budget = budgetControl(page, shop);

@@ -43,14 +43,6 @@ export function startAgain(kind = "") {
   return h("a", { class: `button ${kind}`, href: "./" }, "Start again");
 }
 
-export function chip(text, attributes) {
-  return h("label", { class: "chip" }, h("input", { type: "checkbox", ...attributes }), text);
-}
-
-export function chips(legend, ...options) {
-  return h("fieldset", {}, h("legend", { class: "eyebrow" }, legend), h("div", { class: "row" }, options));
-}
-
 export function button(kind, onclick, ...content) {
   return h("button", { class: kind, onclick }, content);
 }

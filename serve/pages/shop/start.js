@@ -1,11 +1,12 @@
 // The first step: who the box is for, and the occasion.
 
 import { call, newest } from "../api.js";
+import { chip, chips } from "../chips.js";
 import { fill, h } from "../dom.js";
 import { photo } from "../look.js";
 import { audienceName, capitalised } from "../words.js";
 import { filters, fromAddress } from "./choices.js";
-import { button, chip, chips, heading, icon } from "./parts.js";
+import { button, heading, icon } from "./parts.js";
 
 const PROMISE = "Show us what you like and set a budget. We find the pieces that go together in most ways.";
 const MOST_OCCASIONS = 12;
