@@ -9,9 +9,9 @@ from ortools.sat.python import cp_model
 import boxrec
 from benchmarks.cells import cell_requests
 from benchmarks.timing import seconds
-from boxrec.serve.assembly import assemble
+from boxrec.serve.choosing.assembly import assemble
+from boxrec.serve.choosing.wishes import by_slot
 from boxrec.serve.shelf import OUTFIT, Shelf
-from boxrec.serve.wishes import by_slot
 
 
 def instance(shelf: Shelf, pool: list[str]) -> tuple[dict[int, int], list[tuple[int, ...]]]:

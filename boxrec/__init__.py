@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from boxrec.serve.box import Box
+    from boxrec.serve.answers import Box
     from boxrec.serve.packing import Packed, pack
     from boxrec.serve.recommender import Recommender
     from boxrec.serve.request import RequestError
@@ -15,7 +15,7 @@ __all__ = ["Box", "BoxrecError", "Packed", "Recommender", "RequestError", "pack"
 
 # Imported on first use, so that a command or a GPU worker loads only its own half.
 _HOMES = {
-    "Box": "serve.box",
+    "Box": "serve.answers",
     "BoxrecError": "shared.errors",
     "Packed": "serve.packing",
     "Recommender": "serve.recommender",

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from boxrec.serve.assembly import SEPARATES, assemble
-from boxrec.serve.best import WORK, Choice, best
-from boxrec.serve.box import Box
-from boxrec.serve.layers import layers_over
+from boxrec.serve.answers import Box
+from boxrec.serve.choosing.assembly import SEPARATES, assemble
+from boxrec.serve.choosing.best import WORK, Choice, best
+from boxrec.serve.choosing.layers import layers_over
+from boxrec.serve.choosing.paper import paper
+from boxrec.serve.choosing.retrieval import offer_of
+from boxrec.serve.choosing.wishes import Wishes, all_rows, resolve
 from boxrec.serve.notes import remarks, why_empty
-from boxrec.serve.paper import paper
 from boxrec.serve.request import BoxRequest
-from boxrec.serve.retrieval import offer_of
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
 from boxrec.serve.showing import shown_items, shown_outfits
-from boxrec.serve.wishes import Wishes, all_rows, resolve
 from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.money import to_amount
 from boxrec.shared.slots import SLOTS

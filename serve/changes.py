@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from boxrec.serve.assembly import assemble
-from boxrec.serve.best import Choice
-from boxrec.serve.box import Addition, Additions, Box, Note
+from boxrec.serve.answers import Addition, Additions, Box, Note
 from boxrec.serve.boxes import shown_box
-from boxrec.serve.gains import gains
+from boxrec.serve.choosing.assembly import assemble
+from boxrec.serve.choosing.best import Choice
+from boxrec.serve.choosing.gains import gains
+from boxrec.serve.choosing.retrieval import Candidates, nearest, offer_of, preferred, retrieve
+from boxrec.serve.choosing.wishes import BySlot, Wishes, all_rows, locate, resolve
 from boxrec.serve.request import AdditionsRequest, RequestError, SwapRequest
-from boxrec.serve.retrieval import Candidates, nearest, offer_of, preferred, retrieve
 from boxrec.serve.shelf import LAYERS, Shelf
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.serve.showing import shown_items
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import BySlot, Wishes, all_rows, locate, resolve
 from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.slots import SLOTS, Slot
 

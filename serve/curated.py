@@ -4,12 +4,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from boxrec.serve.box import RankedBundle, Ranking
-from boxrec.serve.history import past_of
+from boxrec.serve.answers import RankedBundle, Ranking
+from boxrec.serve.choosing.history import past_of
+from boxrec.serve.choosing.wishes import locate
 from boxrec.serve.request import CuratedRequest
 from boxrec.serve.shelf import Shelf
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import locate
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.shared.events.histories import NEW_SHOPPER, WEIGHTS, History
 from boxrec.shared.ranking import bundle_scores
 

@@ -3,10 +3,8 @@
 import numpy as np
 from msgspec.structs import astuple, replace
 
-from boxrec.serve.box import Listing, PricedVariant, Product, Products
-from boxrec.serve.index import BLANK
-from boxrec.serve.request import BrowseRequest, LookupRequest, SimilarRequest, VariedRequest
-from boxrec.serve.retrieval import (
+from boxrec.serve.answers import Listing, PricedVariant, Product, Products
+from boxrec.serve.choosing.retrieval import (
     UNIT,
     Candidates,
     by_distance,
@@ -16,9 +14,11 @@ from boxrec.serve.retrieval import (
     preferred,
     retrieve,
 )
+from boxrec.serve.choosing.wishes import by_slot, filtered, locate
+from boxrec.serve.request import BrowseRequest, LookupRequest, SimilarRequest, VariedRequest
 from boxrec.serve.shelf import Shelf
+from boxrec.serve.shelf.index import BLANK
 from boxrec.serve.showing import shown_items
-from boxrec.serve.wishes import by_slot, filtered, locate
 from boxrec.shared.item_table import VECTOR_SCALE
 from boxrec.shared.money import to_amount
 

@@ -6,16 +6,24 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from boxrec.serve.assembly import DRESS, NOTHING, SEPARATES, Outfits, Shape, assemble
-from boxrec.serve.box import Looks, Note
+from boxrec.serve.answers import Looks, Note
 from boxrec.serve.boxes import new_box_id
-from boxrec.serve.history import past_of
+from boxrec.serve.choosing.assembly import DRESS, NOTHING, SEPARATES, Outfits, Shape, assemble
+from boxrec.serve.choosing.history import past_of
+from boxrec.serve.choosing.retrieval import (
+    FARTHEST,
+    UNIT,
+    Candidates,
+    eligible,
+    nearest,
+    preferred,
+    weakest_with,
+)
+from boxrec.serve.choosing.wishes import Wishes, by_slot, filtered, locate
 from boxrec.serve.request import LookRequest
-from boxrec.serve.retrieval import FARTHEST, UNIT, Candidates, eligible, nearest, preferred, weakest_with
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.serve.showing import shown_items, shown_outfits
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import Wishes, by_slot, filtered, locate
 from boxrec.shared.compiled import compiled
 from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.matches import Numbers, Scores

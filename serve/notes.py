@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from boxrec.serve.box import Note, Offer
-from boxrec.serve.cheapest import SEARCHED, Cheapest, cheapest_box
+from boxrec.serve.answers import Note, Offer
+from boxrec.serve.choosing.cheapest import SEARCHED, Cheapest, cheapest_box
+from boxrec.serve.choosing.wishes import Wishes, all_rows, locate, resolve
 from boxrec.serve.request import MOST_HELD, MOST_ITEMS, BoxRequest
 from boxrec.serve.shelf import Shelf
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import Wishes, all_rows, locate, resolve
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.shared.events.histories import NEW_SHOPPER, History
 from boxrec.shared.money import to_amount
 from boxrec.shared.slots import OUTFIT_PAIRS, Slot

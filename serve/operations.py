@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products, Ranking
+from boxrec.serve.answers import Additions, Box, Listing, Looks, Overview, Products, Ranking
 from boxrec.serve.boxes import recommend
 from boxrec.serve.changes import additions, swap
 from boxrec.serve.curated import rank_curated

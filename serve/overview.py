@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pyarrow.compute as pc
 
-from boxrec.serve.assembly import DRESS, SEPARATES
-from boxrec.serve.box import AudienceView, BudgetRange, Overview, SlotView
+from boxrec.serve.answers import AudienceView, BudgetRange, Overview, SlotView
+from boxrec.serve.choosing.assembly import DRESS, SEPARATES
+from boxrec.serve.choosing.wishes import filtered
 from boxrec.serve.request import Filters, OverviewRequest
 from boxrec.serve.shelf import Audience, Rows, Shelf
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import filtered
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.shared.matches import Numbers
 from boxrec.shared.money import to_amount
 from boxrec.shared.sizes import ONE_SIZE, size_name

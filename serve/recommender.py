@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 from typing import Any, cast
 
-from boxrec.serve.box import Additions, Box, Listing, Looks, Overview, Products, Ranking
+from boxrec.serve.answers import Additions, Box, Listing, Looks, Overview, Products, Ranking
 from boxrec.serve.live.shelf import LiveShelf, bring_up_to_date
 from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.request import parse_request

@@ -7,11 +7,11 @@ from itertools import repeat
 import numpy as np
 from msgspec.structs import astuple, replace
 
-from boxrec.serve.assembly import Outfits
-from boxrec.serve.box import CartVariant, Offer, Outfit
-from boxrec.serve.retrieval import UNIT, nearest_likes, offer_of
+from boxrec.serve.answers import CartVariant, Offer, Outfit
+from boxrec.serve.choosing.assembly import Outfits
+from boxrec.serve.choosing.retrieval import UNIT, nearest_likes, offer_of
+from boxrec.serve.choosing.wishes import NONE, Wishes, all_rows
 from boxrec.serve.shelf import Shelf
-from boxrec.serve.wishes import NONE, Wishes, all_rows
 from boxrec.shared.matches import Numbers
 from boxrec.shared.money import to_amount
 

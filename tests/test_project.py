@@ -77,7 +77,10 @@ def test_the_wheel_is_whole_and_serves_with_the_base_dependencies_alone(publishe
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
         expected = {
-            f"boxrec/{path.relative_to(ROOT)}" for folder in SOURCE for path in (ROOT / folder).rglob("*.py")
+            f"boxrec/{path.relative_to(ROOT)}"
+            for folder in SOURCE
+            for path in (ROOT / folder).rglob("*")
+            if path.suffix in (".py", ".html", ".css", ".js", ".svg")
         }
         assert expected | {"boxrec/__init__.py", "boxrec/py.typed"} <= set(wheel.namelist())
 

@@ -1,1 +1,1 @@
-"""What the shop's staff work with: outfits for stylists to judge, their verdicts, and unmatched items."""
+"""What the shop's staff work with: outfits for stylists to judge, and items that match nothing."""

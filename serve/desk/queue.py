@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from boxrec.serve.shelf import AUDIENCES, OUTFIT, Rows, Shelf
-from boxrec.serve.stock import SOLD_OUT
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.judgements import Annotator, Outfit, annotator_key
 from boxrec.shared.items import ItemView

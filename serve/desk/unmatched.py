@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boxrec.serve.shelf import AUDIENCES, OUTFIT, Audience, Rows, Shelf
-from boxrec.serve.stock import SOLD_OUT
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.shared.slots import SLOTS, Slot
 
 PARTNERS_AT_ONCE = 64  # nearly every item has a match among the first few

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from boxrec.serve.live.fields import Id, minor_units
 from boxrec.serve.request import RequestError, one_name
-from boxrec.serve.rules import Moment
 from boxrec.serve.shelf import Shelf
+from boxrec.serve.shelf.rules import Moment
 from boxrec.shared.events.schema import HOUR, Feedback, Opinion, SaleKind, digest, moment, now, visitor_key
 from boxrec.shared.slots import SLOT_PAIRS
 

@@ -1,7 +1,7 @@
 """Merchandising rules, stored by name, and their dates."""
 
 from boxrec.serve.request import RequestError
-from boxrec.serve.rules import Rule, Selection
+from boxrec.serve.shelf.rules import Rule, Selection
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import moment
 

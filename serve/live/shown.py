@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from boxrec.serve.box import Box, Looks
+from boxrec.serve.answers import Box, Looks
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import SHOWN, Shown

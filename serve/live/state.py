@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from boxrec.serve.follower import Follower
+from boxrec.serve.live.follower import Follower
 from boxrec.serve.live.shown import ShownLog
 from boxrec.serve.live.stock import overriding_from
 from boxrec.serve.live.upkeep import CHANGES_SECONDS, Upkeep, repeating

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from boxrec.serve.live.fields import Id, minor_units
 from boxrec.serve.request import RequestError, Text
 from boxrec.serve.shelf import Shelf
-from boxrec.serve.stock import StockChange
+from boxrec.serve.shelf.stock import StockChange
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import digest, moment
 from boxrec.shared.money import floor_minor, to_amount

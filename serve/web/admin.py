@@ -13,7 +13,7 @@ from boxrec.serve.live.fields import Id
 from boxrec.serve.live.state import State
 from boxrec.serve.live.stock import StockUpdate, StockUpdates
 from boxrec.serve.request import RequestError
-from boxrec.serve.rules import Rule
+from boxrec.serve.shelf.rules import Rule
 from boxrec.serve.web.desk import Desk
 from boxrec.serve.web.endpoints import Endpoint
 from boxrec.serve.web.metrics import Metrics

@@ -11,7 +11,7 @@ from starlette.testclient import TestClient
 import boxrec
 from boxrec.serve.app import create_app
 from boxrec.serve.boxes import recommend
-from boxrec.serve.follower import Follower
+from boxrec.serve.live.follower import Follower
 from boxrec.serve.request import BoxRequest
 from boxrec.shared.events.database import Database
 from boxrec.shared.storage import Folder
@@ -127,7 +127,7 @@ def test_a_bad_snapshot_is_refused_and_the_old_one_serves(shop, damage, caplog, 
 
 
 def test_retention_spares_what_a_server_is_reading(shop, monkeypatch):
-    monkeypatch.setattr("boxrec.serve.follower.POLL_SECONDS", 1000)
+    monkeypatch.setattr("boxrec.serve.live.follower.POLL_SECONDS", 1000)
     with follow(shop).following():
         until(lambda: list(shop.store.glob("readers/*")))
         for _ in range(3):

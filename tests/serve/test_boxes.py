@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boxrec
-from boxrec.serve.narrowing import narrow
+from boxrec.serve.choosing.narrowing import narrow
 
 SLOTS = ("top", "bottom", "shoes")
 

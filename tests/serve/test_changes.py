@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boxrec
-from boxrec.serve.stock import StockChange
+from boxrec.serve.shelf.stock import StockChange
 from tests.serve.toys import LAYERS, SHAPES
 
 seeds = st.integers(0, 10**9)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from boxrec.jobs.cli import main
 from boxrec.serve.operations import OPERATIONS, warm_up
 from boxrec.serve.recommender import Recommender
-from boxrec.serve.stock import StockChange
+from boxrec.serve.shelf.stock import StockChange
 from tests.serve.test_terms import random_request
 from tests.serve.toys import SHAPES, THRESHOLD
 
@@ -127,9 +127,8 @@ def test_a_pinned_look_comes_first_while_it_is_in_stock(toys, pinned):
 
 def test_no_request_waits_for_the_compiler_after_the_warm_up(toys):
     kernels = [kernel for kernel in gc.get_objects() if type(kernel) is numba.core.registry.CPUDispatcher]
-    ours = [
-        kernel for kernel in kernels if kernel.__module__.startswith("boxrec") and kernel.stats.cache_path
-    ]
+    served = ("boxrec.serve", "boxrec.shared")
+    ours = [kernel for kernel in kernels if kernel.__module__.startswith(served) and kernel.stats.cache_path]
     with cProfile.Profile() as profile:
         warm_up(toys[0].fresh().shelf)
     warmed = {entry.code for entry in profile.getstats()}

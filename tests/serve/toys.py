@@ -9,8 +9,8 @@ import numpy as np
 
 from boxrec.serve.operations import OPERATIONS
 from boxrec.serve.request import parse_request
-from boxrec.serve.rules import Rule
 from boxrec.serve.shelf import Shelf
+from boxrec.serve.shelf.rules import Rule
 from boxrec.shared.item_table import VECTOR_SCALE, VECTOR_SIZE, Record, write_items
 from boxrec.shared.items import Item, Variant
 from boxrec.shared.matches import tile_bytes

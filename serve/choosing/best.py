@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from boxrec.serve.assembly import NOTHING, Outfits, assemble
-from boxrec.serve.cheapest import cheapest_box
-from boxrec.serve.favourite import favourite
-from boxrec.serve.layers import layers_over, missing_layers, with_layers
+from boxrec.serve.choosing.assembly import NOTHING, Outfits, assemble
+from boxrec.serve.choosing.cheapest import cheapest_box
+from boxrec.serve.choosing.favourite import favourite
+from boxrec.serve.choosing.layers import layers_over, missing_layers, with_layers
+from boxrec.serve.choosing.pool import Pool, best_connected
+from boxrec.serve.choosing.retrieval import FARTHEST, NO_CANDIDATES, Candidates, committed
+from boxrec.serve.choosing.wishes import Wishes, all_rows, by_slot
 from boxrec.serve.packing import exact
 from boxrec.serve.packing.arrays import Flags
 from boxrec.serve.packing.tiers import LEAF, LEAST, ROLES
-from boxrec.serve.pool import Pool, best_connected
-from boxrec.serve.retrieval import FARTHEST, NO_CANDIDATES, Candidates, committed
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
-from boxrec.serve.wishes import Wishes, all_rows, by_slot
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers
 from boxrec.shared.slots import Slot

@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from boxrec.serve.index import Index
-from boxrec.serve.rules import Ban, Block, Boost, Pin, Rule, Selection
+from boxrec.serve.shelf.index import Index
+from boxrec.serve.shelf.rules import Ban, Block, Boost, Pin, Rule, Selection
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.slots import SLOT_PAIRS, Slot, SlotPair
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boxrec.serve.shelf import Shelf
-from boxrec.serve.taste import Taste
+from boxrec.serve.shelf.taste import Taste
 from boxrec.shared.events.histories import WEIGHTS, History
 
 BESIDE_REQUEST = 0.5  # a history's say, where the request has likes of its own or a viewed item

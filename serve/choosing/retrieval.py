@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from boxrec.serve.choosing.wishes import NONE, Wishes, all_rows
 from boxrec.serve.request import MOST_LAYERS
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Rows, Shelf
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.variety import squared_distance
-from boxrec.serve.wishes import NONE, Wishes, all_rows
+from boxrec.serve.shelf.stock import SOLD_OUT
+from boxrec.serve.shelf.variety import squared_distance
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import VECTOR_SCALE, Vectors
 from boxrec.shared.matches import Numbers, Scores

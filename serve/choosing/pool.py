@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from boxrec.serve.assembly import Shape, matches_among
-from boxrec.serve.narrowing import Weights, narrow
+from boxrec.serve.choosing.assembly import Shape, matches_among
+from boxrec.serve.choosing.narrowing import Weights, narrow
+from boxrec.serve.choosing.retrieval import NO_CANDIDATES, UNIT, Candidates, nearest, preferred, retrieve
+from boxrec.serve.choosing.wishes import Wishes
 from boxrec.serve.packing.arrays import Flags
-from boxrec.serve.retrieval import NO_CANDIDATES, UNIT, Candidates, nearest, preferred, retrieve
 from boxrec.serve.shelf import NO_ROWS, Rows, Shelf
-from boxrec.serve.wishes import Wishes
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers
 from boxrec.shared.slots import Slot

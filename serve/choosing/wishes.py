@@ -11,13 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from boxrec.serve.assembly import DRESS, SEPARATES, Shape
-from boxrec.serve.history import NO_PAST, Past, past_of
-from boxrec.serve.index import word_key
+from boxrec.serve.choosing.assembly import DRESS, SEPARATES, Shape
+from boxrec.serve.choosing.history import NO_PAST, Past, past_of
 from boxrec.serve.request import MOST_HELD, MOST_OWNED, Filters, RequestError, Terms
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Audience, Found, Rows, Shelf
-from boxrec.serve.stock import SOLD_OUT, size_codes
-from boxrec.serve.taste import Taste
+from boxrec.serve.shelf.index import word_key
+from boxrec.serve.shelf.stock import SOLD_OUT, size_codes
+from boxrec.serve.shelf.taste import Taste
 from boxrec.shared.events.histories import History
 from boxrec.shared.matches import Numbers
 from boxrec.shared.money import MAX_MINOR_UNITS, ceil_minor, floor_minor

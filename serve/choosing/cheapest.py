@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxrec.serve.assembly import Shape, matches_among, places
-from boxrec.serve.retrieval import committed, eligible, weakest_with
+from boxrec.serve.choosing.assembly import Shape, matches_among, places
+from boxrec.serve.choosing.retrieval import committed, eligible, weakest_with
+from boxrec.serve.choosing.wishes import Wishes, all_rows
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
-from boxrec.serve.stock import SOLD_OUT
-from boxrec.serve.wishes import Wishes, all_rows
+from boxrec.serve.shelf.stock import SOLD_OUT
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.slots import SLOTS, Slot

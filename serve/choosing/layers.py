@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from boxrec.serve.assembly import NOTHING, Outfits
-from boxrec.serve.gains import gains
-from boxrec.serve.pool import weights_of, wide_list
-from boxrec.serve.retrieval import committed
+from boxrec.serve.choosing.assembly import NOTHING, Outfits
+from boxrec.serve.choosing.gains import gains
+from boxrec.serve.choosing.pool import weights_of, wide_list
+from boxrec.serve.choosing.retrieval import committed
+from boxrec.serve.choosing.wishes import Wishes, all_rows, by_slot
 from boxrec.serve.shelf import LAYERS, NO_ROWS, Shelf
-from boxrec.serve.wishes import Wishes, all_rows, by_slot
 from boxrec.shared.matches import Numbers
 from boxrec.shared.slots import Slot
 

@@ -5,9 +5,9 @@ from typing import cast
 
 import numpy as np
 
-from boxrec.serve.assembly import Shape, matches_among
+from boxrec.serve.choosing.assembly import Shape, matches_among
+from boxrec.serve.choosing.wishes import BySlot
 from boxrec.serve.shelf import LAYERS, Rows, Shelf
-from boxrec.serve.wishes import BySlot
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.slots import Slot

@@ -9,14 +9,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from boxrec.serve.desk.judged import Judged
-from boxrec.serve.index import Index, word_key
-from boxrec.serve.merchandising import Merchandising
-from boxrec.serve.popularity import Popularity
-from boxrec.serve.rules import Rule
-from boxrec.serve.stock import SOLD_OUT, Stock, StockChange
-from boxrec.serve.taste import Traits
-from boxrec.serve.variety import Likeness
+from boxrec.serve.shelf.index import Index, word_key
+from boxrec.serve.shelf.judged import Judged
+from boxrec.serve.shelf.merchandising import Merchandising
+from boxrec.serve.shelf.popularity import Popularity
+from boxrec.serve.shelf.rules import Rule
+from boxrec.serve.shelf.stock import SOLD_OUT, Stock, StockChange
+from boxrec.serve.shelf.taste import Traits
+from boxrec.serve.shelf.variety import Likeness
 from boxrec.shared.items import AgeGroup, Gender, Item, ItemView, Variant, view
 from boxrec.shared.matches import Numbers, Scores
 from boxrec.shared.slots import SLOTS, Slot

@@ -4,12 +4,12 @@ from itertools import count
 
 import numpy as np
 
-from boxrec.serve.assembly import assemble
-from boxrec.serve.best import Choice
+from boxrec.serve.choosing.assembly import assemble
+from boxrec.serve.choosing.best import Choice
+from boxrec.serve.choosing.retrieval import by_distance, committed, retrieve
+from boxrec.serve.choosing.wishes import Wishes, all_rows, by_slot
 from boxrec.serve.packing import olr
-from boxrec.serve.retrieval import by_distance, committed, retrieve
 from boxrec.serve.shelf import NO_ROWS, OUTFIT, Rows, Shelf
-from boxrec.serve.wishes import Wishes, all_rows, by_slot
 
 ROUND = (15, 3, 2)  # m_t
 PREFERRED_OUTFITS = 90  # L

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from boxrec.serve.index import BLANK
+from boxrec.serve.shelf.index import BLANK
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import VECTOR_SCALE, VECTOR_SIZE, Vectors
 from boxrec.shared.matches import Numbers

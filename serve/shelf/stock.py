@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from boxrec.serve.index import BLANK, Index
+from boxrec.serve.shelf.index import BLANK, Index
 from boxrec.shared.compiled import compiled
 from boxrec.shared.item_table import ItemTable
 from boxrec.shared.items import Item
