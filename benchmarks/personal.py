@@ -6,7 +6,6 @@ It records the shoppers' events in a copy of the store, and refreshes that, as a
 import os
 import shutil
 import tempfile
-import time
 from functools import partial
 from typing import Any
 
@@ -48,9 +47,8 @@ def requests_of(shoppers: Shoppers, shopper: int) -> dict[str, dict[str, Any]]:
 def measure(
     shop: boxrec.Recommender, request: dict[str, Any], ranks: np.ndarray, seen: set[int]
 ) -> list[float]:
-    start = time.perf_counter()
-    box = shop.box(**request)
-    spent, row_of = 1000 * (time.perf_counter() - start), shop.shelf.row_of
+    box, row_of = shop.box(**request), shop.shelf.row_of
+    spent = 1000 * seconds(partial(shop.box, **request))  # after another, so that no way meets cold caches
     rows = [row_of[item.id] for item in box.items]
     unseen = [row for row in rows if row not in seen]
     outfits = [ranks[[row_of[id] for id in outfit.items]].mean() for outfit in box.outfits]

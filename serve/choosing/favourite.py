@@ -21,7 +21,7 @@ def favourite(
 
     `pack` gives the box of most outfits from some of the pool's items, and the outfits that those make.
     """
-    outfits = outfits[outfits.max(axis=1) >= 0]  # those of held items alone are in any box
+    outfits = outfits[~exact.made(np.zeros_like(most), outfits)]  # those of held items alone are in any box
     boxes, counts = [most], [np.count_nonzero(exact.made(most, outfits))]
     for share in KEPT:
         kept = _best_liked(scores, roles, share)
