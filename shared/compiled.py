@@ -62,7 +62,7 @@ class _Cache(FunctionCache):
 
 @cache
 def _announce() -> None:
-    log.info("Compiling for this machine. It takes about 20 s, once.")
+    log.info("Compiling for this machine, once. It can take 20 s.")
 
 
 def _source_files(function: Any) -> set[str]:
