@@ -79,27 +79,12 @@ class _Orders:
             self._delivered.add(line)
 
     def events(self) -> Iterator[Feedback]:
-        first = now() - len(self.kept)
-        for place, ((order, row), kept) in enumerate(self.kept.items()):
-            id, slot, who = (
-                self._shelf.ids[row],
-                self._shelf.slots[row],
-                visitor_key(self.shoppers.get(order)),
-            )
+        for at, (line, kept) in enumerate(self.kept.items(), now() - len(self.kept)):
+            order, row = line
+            id, slot = self._shelf.ids[row], self._shelf.slots[row]
+            who = visitor_key(self.shoppers.get(order))
             # A cancelled line is a return alone, which undoes what an earlier import may have recorded.
-            happened: dict[SaleKind, bool] = {
-                "purchase": (order, row) in self._delivered,
-                "return": kept <= 0,
-            }
+            happened: dict[SaleKind, bool] = {"purchase": line in self._delivered, "return": kept <= 0}
             for kind in filter(happened.get, happened):
-                yield Feedback(
-                    digest(kind, order, id),
-                    first + place,
-                    who,
-                    kind,
-                    [id],
-                    slot,
-                    None,
-                    order,
-                    signed=bool(who),
-                )
+                key = digest(kind, order, id)
+                yield Feedback(key, at, who, kind, [id], slot, None, order, signed=bool(who))

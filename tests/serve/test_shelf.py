@@ -103,6 +103,7 @@ def test_a_boost_brings_items_forward(roomy):
         answers = (
             toy.ask("box", budget=999, liked=["top3"]),
             toy.ask("look", item="top3"),
+            toy.ask("curated", liked=items[:1], bundles=[{"id": "a", "items": items}])
             toy.ask("browse", slot="top", count=5),
         )
         return [sum(item.brand == "Elm" for item in answer.items) for answer in answers]
@@ -134,6 +135,7 @@ def test_no_request_waits_for_the_compiler_after_the_warm_up(toys):
     warmed = {entry.code for entry in profile.getstats()}
     cold = {kernel.__name__ for kernel in ours if kernel.__code__ not in warmed}
     assert cold <= {"find_roles"}  # which only `pack` runs
+    compiled = [len(kernel.signatures) for kernel in ours]
 
     for seed in range(60):
         toy, request = random_request(toys, seed)
@@ -145,7 +147,9 @@ def test_no_request_waits_for_the_compiler_after_the_warm_up(toys):
             toy.ask("similar", item=items[0])
             toy.ask("browse", slot="top", category="top a")
             toy.ask("box", budget=100, include=items[:1], method="paper")
-    assert [kernel for kernel in ours if len(kernel.signatures) > 1] == []
+    assert [len(kernel.signatures) for kernel in ours] == compiled
+    # Earlier tests may have compiled what the warm-up lacks. Only the ranking formula has batch callers too.
+    assert {kernel.__module__ for kernel in ours if len(kernel.signatures) > 1} <= {"boxrec.shared.ranking"}
 
 
 def test_every_operation_has_a_method_and_a_command():
