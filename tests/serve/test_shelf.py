@@ -103,7 +103,6 @@ def test_a_boost_brings_items_forward(roomy):
         answers = (
             toy.ask("box", budget=999, liked=["top3"]),
             toy.ask("look", item="top3"),
-            toy.ask("curated", liked=items[:1], bundles=[{"id": "a", "items": items}])
             toy.ask("browse", slot="top", count=5),
         )
         return [sum(item.brand == "Elm" for item in answer.items) for answer in answers]
@@ -145,6 +144,7 @@ def test_no_request_waits_for_the_compiler_after_the_warm_up(toys):
             toy.ask("swap", **request, items=items, swap=items[0])
             toy.ask("look", item=items[-1], layers=["bag"], sizes=request.get("sizes", {}))
             toy.ask("similar", item=items[0])
+            toy.ask("curated", liked=items[:1], bundles=[{"id": "a", "items": items}])
             toy.ask("browse", slot="top", category="top a")
             toy.ask("box", budget=100, include=items[:1], method="paper")
     assert [len(kernel.signatures) for kernel in ours] == compiled
