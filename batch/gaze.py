@@ -51,8 +51,7 @@ class Gaze:
         first, second = (self._snapshot.slots[row] for row in rows)
         decoder = self._scorer.decoder(self._scorer.shape.pairs.index(pair_name((first, second))))
         regions = self._scorer.standard["regions"](torch.from_numpy(self._table.read(photos, "regions")))
-        queries = regions.mean(dim=1).flip(0) @ decoder.u_d.T
-        return (torch.tanh(regions @ decoder.w_d.T + queries[:, None]) @ decoder.v_d).softmax(dim=1)
+        return decoder.attention(regions, regions.flip(0))
 
     def panel(self, ids: tuple[str, str]) -> Image.Image:
         """Both garments as the encoder saw them, with the heat over them and a caption below."""

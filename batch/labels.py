@@ -14,13 +14,13 @@ from boxrec.batch.tables import Layout, at_row, read_table
 from boxrec.batch.votes import LabelledPair, decide, pairs_among
 from boxrec.shared.errors import BoxrecError
 from boxrec.shared.items import Item
-from boxrec.shared.slots import Slot
+from boxrec.shared.slots import OUTFIT, Slot
 from boxrec.shared.storage import Location
-from boxrec.shared.verdicts import OUTFIT_SLOTS, Faults
+from boxrec.shared.verdicts import Faults
 
 LOOKS = Layout(("outfit_id", "item_id"), ("label",))
 JUDGED_PAIRS = Layout(("item_a", "item_b", "label"))
-JUDGED_OUTFITS = Layout((*OUTFIT_SLOTS, "label"), ("mismatch", "annotator"))
+JUDGED_OUTFITS = Layout((*OUTFIT, "label"), ("mismatch", "annotator"))
 ORDERS = Layout(
     ("order_id", "item_id"),
     ("quantity", "returned", "status"),
@@ -165,7 +165,7 @@ class _Reader:
     ) -> None:
         items = list(map(self._item, (top, bottom, shoes)))
         outfit = tuple(item.id for item in items)
-        for slot, item in zip(OUTFIT_SLOTS, items, strict=True):
+        for slot, item in zip(OUTFIT, items, strict=True):
             if item.slot != slot:
                 raise UnusableRowError(f'{slot} "{item.id}" has the slot {item.slot} in the catalogue')
         good, faults = is_good(label), _named_slots(mismatch or "")
@@ -239,6 +239,6 @@ def check_look_label(label: str | None) -> None:
 
 def _named_slots(mismatch: str) -> frozenset[Slot]:
     words = set(map(word, re.split(r"[\s,;|+]+", mismatch))) - {"", "and", "none", "null", "nan", "na"}
-    if any(SLOT_WORDS.get(each) not in OUTFIT_SLOTS for each in words):
+    if any(SLOT_WORDS.get(each) not in OUTFIT for each in words):
         raise UnusableRowError(f'mismatch "{mismatch}" is not a list of top, bottom and shoes')
     return frozenset(SLOT_WORDS[each] for each in words)

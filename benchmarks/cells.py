@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.shelf import Shelf
+from boxrec.shared.slots import OUTFIT
 
 CHEAP, DEAR = (0, 1000), (1000, 3000)
 

@@ -23,9 +23,10 @@ from benchmarks.live import KEY, simulate, timer
 from benchmarks.scale import synthesise, write
 from benchmarks.serving import running
 from benchmarks.timing import BOXREC, seconds, timed_refresh
-from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.judgements import Judgement, Tally
+from boxrec.shared.slots import OUTFIT
 from boxrec.shared.snapshot import Snapshot
 from boxrec.shared.storage import Folder
 

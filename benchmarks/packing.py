@@ -11,7 +11,8 @@ from benchmarks.cells import cell_requests
 from benchmarks.timing import seconds
 from boxrec.serve.choosing.assembly import assemble
 from boxrec.serve.choosing.wishes import by_slot
-from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.shelf import Shelf
+from boxrec.shared.slots import OUTFIT
 
 
 def instance(shelf: Shelf, pool: list[str]) -> tuple[dict[int, int], list[tuple[int, ...]]]:

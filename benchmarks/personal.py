@@ -17,9 +17,9 @@ import boxrec
 from benchmarks.cells import cells
 from benchmarks.shoppers import HIT, Shoppers
 from benchmarks.timing import seconds, timed_refresh
-from boxrec.serve.shelf import OUTFIT
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import FEEDBACK
+from boxrec.shared.slots import OUTFIT
 from boxrec.shared.storage import Folder
 
 COLUMNS = ("Items", "Unseen items", "Outfits", "Items a box", "Outfits a box", "Empty", "ms")

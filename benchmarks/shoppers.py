@@ -3,10 +3,11 @@
 import msgspec
 import numpy as np
 
-from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.schema import FEEDBACK, Feedback, now, visitor_key
 from boxrec.shared.item_table import VECTOR_SCALE
+from boxrec.shared.slots import OUTFIT
 
 TRIBES = 12
 IDEALS = 2  # in each slot

@@ -6,8 +6,8 @@ from typing import Any
 import boxrec
 from benchmarks.cells import cell_requests
 from boxrec.serve.request import MOST_EXCLUDED, MOST_HELD, MOST_ITEMS, MOST_LAYERS, MOST_LIKED, MOST_OWNED
-from boxrec.serve.shelf import LAYERS, OUTFIT, Shelf
-from boxrec.shared.slots import SLOTS
+from boxrec.serve.shelf import LAYERS, Shelf
+from boxrec.shared.slots import OUTFIT, SLOTS
 
 Requests = dict[tuple[str, str], list[dict[str, Any]]]  # by operation and title
 

@@ -70,8 +70,7 @@ def size_order(size: str) -> tuple[int, str, float]:
 
 
 def _for_sale(shelf: Shelf, audience: Audience, occasion: str | None) -> Racks:
-    offered = {slot: shelf.offered(slot, audience, occasion) for slot in SLOTS}
-    racks = {slot: rows[shelf.prices[rows] < SOLD_OUT] for slot, rows in offered.items()}
+    racks = {slot: shelf.for_sale(shelf.offered(slot, audience, occasion)) for slot in SLOTS}
     return {slot: rows for slot, rows in racks.items() if len(rows)}
 
 

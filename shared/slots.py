@@ -15,6 +15,7 @@ SLOT_PAIRS: tuple[SlotPair, ...] = tuple(
     if (first, second) not in (("top", "dress"), ("bottom", "dress"))
 )
 
+OUTFIT: tuple[Slot, Slot, Slot] = ("top", "bottom", "shoes")
 OUTFIT_PAIRS: tuple[SlotPair, ...] = (("top", "bottom"), ("top", "shoes"), ("bottom", "shoes"))
 
 

@@ -17,9 +17,8 @@ from boxrec.batch.labels import (
     take_rows,
 )
 from boxrec.batch.tables import Layout
-from boxrec.shared.slots import Slot
+from boxrec.shared.slots import OUTFIT, Slot
 from boxrec.shared.snapshot import Snapshot
-from boxrec.shared.verdicts import OUTFIT_SLOTS
 
 FALSE_ANSWERS = 3
 OUTFITS_A_LOOK = 8
@@ -93,7 +92,7 @@ class _Reader:
         outfits: list[Ids] = []
         causes: dict[int, str] = {}
         for look, rows in looks.items():
-            slots = [[id for id in rows if self._slot(id) == slot] for slot in OUTFIT_SLOTS]
+            slots = [[id for id in rows if self._slot(id) == slot] for slot in OUTFIT]
             if all(slots) and len(rows) <= MAX_LOOK:
                 outfits += list(product(*slots))[:OUTFITS_A_LOOK]
             else:

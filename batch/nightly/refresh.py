@@ -49,7 +49,7 @@ def refresh(catalogue: str, store: Folder, options: Options) -> Report:
             night.model.copy_to(store, trusting=night.is_incremental)
         release, report = publish_night(night, Work(photos, problems, plan, tiling, matches, items, seconds))
     try:
-        retention.tidy(night.previous.files, release, release.keep)
+        retention.tidy(night.previous.files, release)
     except BoxrecError as error:
         log.warning("The snapshot is live, but old files stay until the next refresh: %s", error)
     return report

@@ -17,21 +17,21 @@ UNUSED_AGE = timedelta(days=30)  # a photo that left the catalogue may come back
 RUNNING_AGE = timedelta(days=2)  # no run lasts this long
 
 
-def tidy(files: LocalFiles, live: Release, keep: int) -> None:
-    kept = _remove_old(files.store, live, keep)
+def tidy(files: LocalFiles, live: Release) -> None:
+    kept = _remove_old(files.store, live)
     if live.number % FEATURES_EVERY == 0:
         _compact_features(files, kept)
     files.keep_only(live)
 
 
-def _remove_old(store: Folder, live: Release, keep: int) -> list[Release]:
-    """Keeps the live release, `keep` − 1 of its ancestors, and every release that a server reports.
+def _remove_old(store: Folder, live: Release) -> list[Release]:
+    """Keeps the live release, `live.keep` − 1 of its ancestors, and every release that a server reports.
 
     A refresh that is still running builds on `live` or later, and names its own files with a higher
     number than that, so none of its files can be taken here.
     """
     numbers = [number for number in release_numbers(store) if number <= live.number]
-    kept = {one.number: one for one in (live, *islice(ancestors(store, live.number), keep - 1))}
+    kept = {one.number: one for one in (live, *islice(ancestors(store, live.number), live.keep - 1))}
     # A server that is moving to a newer release reports its old one until it has moved.
     for number in releases_being_read(store).intersection(numbers).difference(kept):
         with suppress(DamagedError):

@@ -1,13 +1,11 @@
 """Learns from the shop's orders and feedback which items the same shoppers choose."""
 
 import logging
-import os
 from collections.abc import Sequence
 
 from boxrec.shared.errors import BoxrecError
-from boxrec.shared.events.exchange import files_of, gathered
+from boxrec.shared.events.exchange import gathered, may_have_rows
 from boxrec.shared.events.histories import all_histories
-from boxrec.shared.events.place import database_path
 from boxrec.shared.events.schema import CHANGES, FEEDBACK
 from boxrec.shared.ranking import Related
 from boxrec.shared.storage import Folder
@@ -17,7 +15,7 @@ log = logging.getLogger(__name__)
 
 def learn_related(store: Folder, ids: Sequence[str]) -> Related | None:
     """By place in `ids`. It names no shopper, so deleting one leaves nothing of theirs in a snapshot."""
-    if not (os.access(database_path(store), os.F_OK) or files_of(store, FEEDBACK)):
+    if not may_have_rows(store, FEEDBACK):
         return None
     from scipy.sparse import csr_array
 

@@ -28,10 +28,14 @@ class Decoder(nn.Module):
         """Eq. 8."""
         return nn.functional.embedding_bag(words, self.w_e, mode="sum", padding_idx=0)
 
-    def visual(self, regions: Tensor, partner: Tensor) -> Tensor:
-        """Eq. 2 to 7, pair by pair. Both maps are (pairs, regions, depth)."""
+    def attention(self, regions: Tensor, partner: Tensor) -> Tensor:
+        """Eq. 2 to 4: a weight for each region. Both maps are (pairs, regions, depth)."""
         query = partner.mean(dim=1) @ self.u_d.T
-        weights = (torch.tanh(regions @ self.w_d.T + query[:, None]) @ self.v_d).softmax(dim=1)
+        return (torch.tanh(regions @ self.w_d.T + query[:, None]) @ self.v_d).softmax(dim=1)
+
+    def visual(self, regions: Tensor, partner: Tensor) -> Tensor:
+        """Eq. 2 to 7, pair by pair."""
+        weights = self.attention(regions, partner)
         return torch.relu((weights[:, None] @ regions)[:, 0] @ self.w_p.T)
 
     def match(self, first: Tensor, second: Tensor) -> Tensor:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boxrec.serve.shelf import OUTFIT, Rows, Shelf
+from boxrec.serve.shelf import Rows, Shelf
 from boxrec.shared.compiled import compiled
 from boxrec.shared.matches import Numbers, Scores
-from boxrec.shared.slots import Slot
+from boxrec.shared.slots import OUTFIT, Slot
 
 # Every shape has three places, so that one set of kernels serves all. An empty place holds NOTHING, which
 # matches everything.

@@ -9,7 +9,8 @@ from boxrec.serve.choosing.best import Choice
 from boxrec.serve.choosing.retrieval import by_distance, committed, retrieve
 from boxrec.serve.choosing.wishes import Wishes, all_rows, by_slot
 from boxrec.serve.packing import olr
-from boxrec.serve.shelf import NO_ROWS, OUTFIT, Rows, Shelf
+from boxrec.serve.shelf import NO_ROWS, Rows, Shelf
+from boxrec.shared.slots import OUTFIT
 
 ROUND = (15, 3, 2)  # m_t
 PREFERRED_OUTFITS = 90  # L

@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from boxrec.serve.shelf import AUDIENCES, OUTFIT, Rows, Shelf
-from boxrec.serve.shelf.stock import SOLD_OUT
+from boxrec.serve.shelf import AUDIENCES, Rows, Shelf
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.judgements import Annotator, Outfit, annotator_key
 from boxrec.shared.items import ItemView
+from boxrec.shared.slots import OUTFIT
 
 SAMPLED = 24  # items of each slot, among whose outfits one is chosen
 LINE = 0.55  # the share of pairs that a model turns down
@@ -127,7 +127,7 @@ class _Chooser:
 
     def _sample(self, rows: Rows) -> Rows:
         """Some of all that are for sale, and some that shoppers are seeing."""
-        rows = rows[self._shelf.prices[rows] < SOLD_OUT]
+        rows = self._shelf.for_sale(rows)
         seen = rows[np.isin(rows, self._on_show, kind="table")]
         drawn = (
             self._generator.choice(some, min(count, len(some)), replace=False)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from boxrec.serve.shelf import AUDIENCES, OUTFIT, Audience, Rows, Shelf
+from boxrec.serve.shelf import Audience, Rows, Shelf
 from boxrec.serve.shelf.stock import SOLD_OUT
-from boxrec.shared.slots import SLOTS, Slot
+from boxrec.shared.slots import OUTFIT, SLOTS, Slot
 
 PARTNERS_AT_ONCE = 64  # nearly every item has a match among the first few
 
@@ -25,7 +25,7 @@ def unmatched_rows(shelf: Shelf) -> dict[int, list[Slot]]:
     """Each with the needed slots in which it matches nothing. Partners must share an audience with it."""
     lacks: dict[int, list[Slot]] = {}
     left = shelf.prices < SOLD_OUT
-    for audience in sorted(AUDIENCES, key=shelf.audiences.index):
+    for audience in shelf.audiences:
         for slot in SLOTS:
             rows = shelf.offered(slot, audience, None)
             rows = rows[left[rows]]
@@ -39,8 +39,7 @@ def unmatched_rows(shelf: Shelf) -> dict[int, list[Slot]]:
 
 
 def _has_match(shelf: Shelf, slot: Slot, rows: Rows, other: Slot, audience: Audience) -> NDArray[np.bool_]:
-    partners = shelf.offered(other, audience, None)
-    partners = partners[shelf.prices[partners] < SOLD_OUT]
+    partners = shelf.for_sale(shelf.offered(other, audience, None))
     open_ = np.arange(len(rows))
     for start in range(0, len(partners) * shelf.snapshot.meets(slot, other), PARTNERS_AT_ONCE):
         if len(open_):

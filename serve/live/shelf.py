@@ -1,14 +1,12 @@
 """Keeps a shelf up to date with the stock changes and rules in the database."""
 
 import math
-import os
 
 from boxrec.serve.live.rules import dates, in_force, stored_rules
 from boxrec.serve.live.stock import changes_since, overriding_from
 from boxrec.serve.shelf import Shelf
 from boxrec.shared.events.database import Database
-from boxrec.shared.events.exchange import files_of, gathered
-from boxrec.shared.events.place import database_path
+from boxrec.shared.events.exchange import gathered, may_have_rows
 from boxrec.shared.events.schema import CHANGES, now
 from boxrec.shared.storage import Folder
 
@@ -48,6 +46,6 @@ class LiveShelf:
 
 def bring_up_to_date(shelf: Shelf, store: Folder) -> Shelf:
     """Applies the stock changes and rules that the store's servers hold now. It creates nothing."""
-    if os.access(database_path(store), os.F_OK) or files_of(store, CHANGES):
+    if may_have_rows(store, CHANGES):
         LiveShelf(shelf).current(gathered(store, CHANGES))
     return shelf

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple, get_args
 
@@ -24,7 +25,6 @@ from boxrec.shared.snapshot import Snapshot
 
 Rows = NDArray[np.int64]  # of the snapshot's table, ascending
 
-OUTFIT: tuple[Slot, Slot, Slot] = ("top", "bottom", "shoes")
 LAYERS: tuple[Slot, Slot] = ("outerwear", "bag")
 NO_ROWS: Rows = np.empty(0, np.int64)
 
@@ -91,8 +91,12 @@ class Shelf:
             self.vectors, styles, self.words["category"].codes, self.words["colour"].codes, self.rows_of
         )
         self.popularity = Popularity(snapshot, self.rows_of)
+
+    @cached_property
+    def traits(self) -> Traits:
+        """Only a shopper's taste needs them. A server's warm-up makes them before its first request."""
         cared_about = [self.words[name].codes for name in ("category", "colour", "brand", "gender")]
-        self.traits = Traits(self.vectors, cared_about, table.related(), self.rows_of)
+        return Traits(self.vectors, cared_about, self.snapshot.items.related(), self.rows_of)
 
     def find(self, id: str) -> list[Found]:
         """By an item's id, else by the shop's id of a product (each of its colours), a variant or a SKU."""
@@ -131,6 +135,10 @@ class Shelf:
             suits[named] = True
             self._offered[key] = self.rows_of[slot][(suits & self.suits[audience])[self.rows_of[slot]]]
         return self._offered[key]
+
+    def for_sale(self, rows: Rows) -> Rows:
+        """Those that are in stock and not blocked."""
+        return rows[self.prices[rows] < SOLD_OUT]
 
     def scores(self, one: Slot, rows: Rows, other: Slot, columns: Rows, matching: bool = True) -> Scores:
         """Of each row with each column, under the rules. With `matching`, 0 where they do not match."""

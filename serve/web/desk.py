@@ -10,11 +10,12 @@ from boxrec.serve.desk.queue import Queue, QueueRequest, next_outfits, recently_
 from boxrec.serve.live.fields import Id
 from boxrec.serve.live.state import State
 from boxrec.serve.request import RequestError
-from boxrec.serve.shelf import OUTFIT, Shelf
+from boxrec.serve.shelf import Shelf
 from boxrec.serve.web.endpoints import Endpoint
 from boxrec.shared.events import judgements
 from boxrec.shared.events.agreement import Agreement, agreement
 from boxrec.shared.events.judgements import Judgement, annotator_key
+from boxrec.shared.slots import OUTFIT
 
 
 class Opinion(Struct, frozen=True):

@@ -6,6 +6,7 @@ it has taken in with fewer, by writing their rows again and only then deleting t
 
 import gzip
 import logging
+import os
 import re
 import secrets
 import zlib
@@ -15,6 +16,7 @@ from itertools import product
 
 from boxrec.shared.errors import MissingError
 from boxrec.shared.events.database import BATCH, Database
+from boxrec.shared.events.place import database_path
 from boxrec.shared.events.schema import CHANGES, EVENTS, FORMAT, Table, now, visitor_key
 from boxrec.shared.storage import Folder
 
@@ -147,6 +149,11 @@ class Exchange:
         if names:
             with self._database.writing() as db:
                 db.conn.executemany("delete from files where name = ?", [(name,) for name in names])
+
+
+def may_have_rows(store: Folder, table: Table) -> bool:
+    """Where it is false, a reader can spare itself a database."""
+    return os.access(database_path(store), os.F_OK) or bool(files_of(store, table))
 
 
 def gathered(store: Folder, *tables: Table) -> Database:

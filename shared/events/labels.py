@@ -10,8 +10,8 @@ import msgspec
 
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.judgements import Tally
+from boxrec.shared.slots import OUTFIT
 from boxrec.shared.spreadsheets import as_text
-from boxrec.shared.verdicts import OUTFIT_SLOTS
 
 LabelKind = Literal["outfits", "pairs", "orders", "judgements"]
 Rows = Iterator[Sequence[str]]
@@ -29,14 +29,14 @@ def label_file(database: Database, since: int, kind: LabelKind) -> str:
 
 def _judgements(database: Database, since: int) -> Rows:
     """Training reads the first six columns."""
-    stars = [f"{slot}_rating" for slot in OUTFIT_SLOTS]
-    yield *OUTFIT_SLOTS, "label", "mismatch", "annotator", "occasion", "rating", *stars
+    stars = [f"{slot}_rating" for slot in OUTFIT]
+    yield *OUTFIT, "label", "mismatch", "annotator", "occasion", "rating", *stars
     tally = Tally()
     tally.take_in(database)
     for outfit in sorted(tally.panels):
         for at, one in tally.standing(outfit).values():
             if at >= since:
-                mismatch = " ".join(slot for slot in OUTFIT_SLOTS if slot in one.mismatch)
+                mismatch = " ".join(slot for slot in OUTFIT if slot in one.mismatch)
                 name, occasion = (" ".join(text.split()) for text in (one.annotator, one.occasion or ""))
                 ratings = map(str, (one.rating, *(one.stars or ("", "", ""))))
                 yield *outfit, str(int(one.is_good)), mismatch, name, occasion, *ratings

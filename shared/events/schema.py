@@ -79,7 +79,7 @@ class Feedback(Struct, frozen=True, gc=False):
     box_id: str | None
     order_id: str | None = None
     amount: int | None = None  # minor units, paid or refunded
-    signed: bool = False  # an opinion whose visitor the shop vouched for
+    signed: bool = False  # whether the shop vouched for its visitor
 
 
 class Table(NamedTuple):

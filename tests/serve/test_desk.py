@@ -14,13 +14,13 @@ from boxrec.batch.catalogue import read_catalogue
 from boxrec.batch.labels import read_labels
 from boxrec.serve.desk.queue import QueueRequest, next_outfits
 from boxrec.serve.desk.unmatched import unmatched_rows
-from boxrec.serve.shelf import OUTFIT
 from boxrec.shared.events.agreement import agreement
 from boxrec.shared.events.database import Database
 from boxrec.shared.events.exchange import Exchange, gathered
 from boxrec.shared.events.judgements import Judgement, Tally, record, undo
 from boxrec.shared.events.labels import label_file
 from boxrec.shared.events.schema import CHANGES, DAY, now
+from boxrec.shared.slots import OUTFIT
 from boxrec.shared.storage import Folder
 from tests.serve.storefront import Storefront, refusal
 from tests.serve.stylists import exported, judge, pairs_in
